@@ -6,3 +6,7 @@ if ! cmp -s requirements-dev.txt "$tools/installed.txt"; then
     cp requirements-dev.txt "$tools/installed.txt"
 fi
 export PATH="$tools/bin:$PATH"
+# Each further toolchain that the tests need has a file of its own.
+for toolchain in scripts/tools.d/*.sh; do
+    [ ! -f "$toolchain" ] || . "./$toolchain"
+done

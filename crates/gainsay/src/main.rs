@@ -1,5 +1,6 @@
 //! The `gainsay` command: the only crate that prints.
 
+mod analyses;
 mod commands;
 mod output;
 mod pipeline;
@@ -36,6 +37,10 @@ enum Command {
     Replay(commands::replay::Arguments),
     /// Take and answer tasks, as a coding agent does
     Task(commands::task::Arguments),
+    /// Look for failing schedules of one model, guided by the states that they reach
+    Fuzz(commands::fuzz::Arguments),
+    /// List a repository's functions and the calls between them
+    Calls(commands::calls::Arguments),
     /// Check, simulate, parse or evaluate TLA+
     Tla(commands::tla::Arguments),
     /// Read a microservice system from its source, check it and repair it
@@ -50,6 +55,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => commands::check::run(arguments, &output),
         Command::Replay(arguments) => commands::replay::run(arguments, &output),
         Command::Task(arguments) => commands::task::run(arguments, &output),
+        Command::Fuzz(arguments) => commands::fuzz::run(arguments, &output),
+        Command::Calls(arguments) => commands::calls::run(arguments, &output),
         Command::Tla(arguments) => commands::tla::run(arguments, &output),
         Command::Services(arguments) => commands::services::run(arguments, &output),
     };

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use gainsay_finding::{Analysis, Check, Exit, Results, Unknown, Verdict, WaitingTask};
-use gainsay_models::Keep;
 use gainsay_repo::{Repository, WORK_FOLDER};
-use gainsay_tasks::{Entry, MOST_ATTEMPTS, Queue, Standing};
+use gainsay_tasks::{Entry, MOST_ATTEMPTS, Queue, Standing, Task};
 
+use crate::analyses::{self, Analyser, Mode, poster};
 use crate::output::Output;
 use crate::program;
 
@@ -27,16 +27,25 @@ pub(crate) struct Scope {
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Choice {
     Models,
+    Contracts,
     Services,
 }
 
 impl Scope {
-    pub(crate) fn has_models(&self) -> bool {
-        self.has(Choice::Models)
+    pub(crate) fn has(&self, analysis: Analysis) -> bool {
+        self.only.is_empty() || self.names(analysis)
     }
 
-    fn has(&self, choice: Choice) -> bool {
-        self.only.is_empty() || self.only.contains(&choice)
+    pub(crate) fn names(&self, analysis: Analysis) -> bool {
+        self.only.contains(&match analysis {
+            Analysis::Models => Choice::Models,
+            Analysis::Contracts => Choice::Contracts,
+            Analysis::Services => Choice::Services,
+        })
+    }
+
+    pub(crate) fn analysers(&self) -> Vec<&'static dyn Analyser> {
+        analyses::ALL.into_iter().filter(|analyser| self.has(analyser.analysis())).collect()
     }
 
     /// Adds the analyses that need no agent to `results`, and prints them all.
@@ -46,7 +55,7 @@ impl Scope {
         mut results: Results,
         output: &Output,
     ) -> anyhow::Result<Exit> {
-        if self.has(Choice::Services) {
+        if self.has(Analysis::Services) {
             results.absorb(gainsay_services::check(repository.root())?);
         }
         if results.checks.is_empty() {
@@ -71,30 +80,41 @@ fn how_to_answer(repository: &Repository) -> String {
     )
 }
 
-/// Checks the models, and makes the tasks that they need the ones that wait.
-pub(crate) fn survey_models(repository: &Repository, keep: Keep, output: &Output) -> anyhow::Result<Results> {
-    let survey = gainsay_models::survey(repository, keep, &|message| output.progress(message))?;
-    let mut results = survey.results;
+/// Runs `analysers`, and makes the tasks that they need the ones of theirs that wait.
+pub(crate) fn survey(
+    repository: &Repository,
+    analysers: &[&dyn Analyser],
+    mode: Mode,
+    output: &Output,
+) -> anyhow::Result<Results> {
+    let (mut results, mut needed) = (Results::default(), Vec::new());
+    for analyser in analysers {
+        let (found, tasks) = analyser.survey(repository, mode, output)?;
+        results.absorb(found);
+        needed.extend(tasks);
+    }
     // An analysis writes its commands for the repository's root, and the user may be elsewhere.
     let [git_folder, path] = ["-C ", ""].map(|prefix| program::repository_argument(prefix, repository.root()));
     for finding in &mut results.findings {
         finding.apply = finding.apply.as_ref().map(|command| command.replacen("git", &format!("git{git_folder}"), 1));
         finding.replay = finding.replay.as_ref().map(|_| format!("{} replay {}{path}", program::here(), finding.id));
     }
-    if survey.tasks.is_empty() && !repository.root().join(WORK_FOLDER).exists() {
+    if analysers.is_empty() || (needed.is_empty() && !repository.root().join(WORK_FOLDER).exists()) {
         return Ok(results);
     }
     let queue = Queue::open(repository)?;
-    queue.post(&survey.tasks)?;
+    let is_surveyed = |task: &Task| analysers.iter().any(|analyser| analyser.analysis() == poster(task).analysis());
+    let others = queue.waiting()?.into_iter().map(|entry| entry.task).filter(|task| !is_surveyed(task));
+    queue.post(&others.chain(needed.iter().cloned()).collect::<Vec<_>>())?;
     // In the journal's order, which is that of `task next`.
-    for Entry { task, standing, .. } in queue.entries()? {
+    for Entry { task, standing, .. } in queue.entries()?.into_iter().filter(|entry| is_surveyed(&entry.task)) {
         if standing == Standing::Waiting {
             results.tasks.push(WaitingTask { id: task.id, title: task.title });
-        } else if survey.tasks.iter().any(|needed| needed.id == task.id) {
+        } else if needed.iter().any(|needed| needed.id == task.id) {
             let detail =
                 format!("abandoned after {MOST_ATTEMPTS} rejected answers; `gainsay run --retry` opens it again");
-            let name = format!("task {}", task.id);
-            results.checks.push(Check { analysis: Analysis::Models, name, verdict: Verdict::Incomplete, detail });
+            let (analysis, name) = (poster(&task).analysis(), format!("task {}", task.id));
+            results.checks.push(Check { analysis, name, verdict: Verdict::Incomplete, detail });
         }
     }
     Ok(results)

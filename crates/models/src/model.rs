@@ -2,22 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::time::Duration;
 
-use gainsay_driver::{Declarations, Launch, Policy, sdk};
+use gainsay_driver::{Declarations, Policy};
 use gainsay_evidence::{Citation, Library};
 use gainsay_finding::Source;
 use gainsay_repo::{digest, nearest, read_text, tree};
-use gainsay_sandbox::Command;
 use gainsay_target::{Package, Scratch, Target};
 
 use crate::error::{Result, refuse};
+use crate::launch::missing_driver;
 use crate::spec::{Property, Spec};
 use crate::stored::manifest::Manifest;
 use crate::stored::model_folder;
 use crate::stored::records::is_record;
-
-const PYTHON_DRIVER: &str = "driver.py";
 
 pub(crate) struct Model {
     pub(crate) name: String,
@@ -59,9 +56,10 @@ impl Model {
         let manifest = Manifest::read(scratch.root(), name)?;
         let folder = model_folder(name);
         let files = files_of(scratch, name)?;
-        let mut needed =
-            ["Spec.tla", "Spec.cfg"].into_iter().chain(manifest.command.is_none().then_some(PYTHON_DRIVER));
-        if let Some(file) = needed.find(|file| !files.contains_key(*file)) {
+        let has = |file: &str| files.contains_key(file);
+        if let Some(file) =
+            ["Spec.tla", "Spec.cfg"].into_iter().find(|file| !has(file)).or(missing_driver(&manifest, has))
+        {
             refuse!("{folder}/{file} is missing");
         }
         let spec = Spec::load(scratch.root(), &folder)?;
@@ -77,27 +75,6 @@ impl Model {
     /// Changes with any edit to the model or its driver.
     pub(crate) fn digest(&self) -> String {
         digest(self.files.iter().flat_map(|(path, text)| [path, text]))
-    }
-
-    pub(crate) fn launch(&self, target: &Target) -> Result<Launch> {
-        let folder = target.root().join(model_folder(&self.name));
-        let python_sdk = target.scratch().repository().work_folder("sdk/python")?;
-        for (path, text) in sdk::PYTHON {
-            if read_text(&python_sdk.join(path)).ok().as_deref() != Some(text) {
-                tree::write(&python_sdk, path, text.as_bytes())?;
-            }
-        }
-        let faults: Vec<&str> = self.manifest.faults.iter().map(|fault| fault.kind.as_str()).collect();
-        let command = match &self.manifest.command {
-            Some(line) => Command::shell(line),
-            None => Command::new("python3").args(["-u", "-m", "gainsay"]).arg(folder.join(PYTHON_DRIVER)),
-        };
-        let command = target
-            .place(command, Some(&python_sdk))
-            .env("GAINSAY_ROOT", target.root())
-            .env("GAINSAY_MODEL", folder)
-            .env("GAINSAY_FAULTS", faults.join(" "));
-        Ok(Launch { command, reply_limit: Duration::from_secs(self.manifest.bounds.reply_seconds.into()) })
     }
 
     /// As many seeds as the model asks for random runs.

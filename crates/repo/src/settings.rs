@@ -18,7 +18,13 @@ const FILE: &str = "gainsay.toml";
 struct Sections {
     version: Option<Version<1>>,
     package: Option<IgnoredAny>,
+    models: Option<IgnoredAny>,
+    contracts: Option<IgnoredAny>,
     services: Option<IgnoredAny>,
+    fuzz: Option<IgnoredAny>,
+    agents: Option<IgnoredAny>,
+    budget: Option<IgnoredAny>,
+    sandbox: Option<IgnoredAny>,
 }
 
 /// One section of the `gainsay.toml` in `root`, or its defaults where the file or the section is absent.

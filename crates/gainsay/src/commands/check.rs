@@ -1,11 +1,11 @@
 //! `gainsay check`.
 
-use gainsay_finding::{Exit, Results};
-use gainsay_models::Keep;
+use gainsay_finding::Exit;
 use gainsay_repo::Repository;
 
+use crate::analyses::Mode;
 use crate::output::Output;
-use crate::pipeline::{Scope, survey_models};
+use crate::pipeline::{Scope, survey};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gainsay check --only models")]
@@ -16,7 +16,6 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(Arguments { scope }: Arguments, output: &Output) -> anyhow::Result<Exit> {
     let repository = Repository::open(&scope.path)?;
-    let results =
-        if scope.has_models() { survey_models(&repository, Keep::Cached, output)? } else { Results::default() };
+    let results = survey(&repository, &scope.analysers(), Mode::Check, output)?;
     scope.conclude(&repository, results, output)
 }

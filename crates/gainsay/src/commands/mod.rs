@@ -1,6 +1,8 @@
 //! One module for each subcommand.
 
+pub(crate) mod calls;
 pub(crate) mod check;
+pub(crate) mod fuzz;
 pub(crate) mod replay;
 pub(crate) mod run;
 pub(crate) mod services;

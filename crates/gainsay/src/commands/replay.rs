@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use gainsay_finding::Exit;
 use gainsay_repo::Repository;
 
+use crate::analyses;
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -18,7 +19,9 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit> {
-    let replay = gainsay_models::replay(&Repository::open(&arguments.path)?, &arguments.finding)?;
+    let repository = Repository::open(&arguments.path)?;
+    let replay = analyses::ALL.iter().find_map(|analyser| analyser.replay(&repository, &arguments.finding).transpose());
+    let replay = replay.ok_or_else(|| anyhow::anyhow!("there is no finding {}", arguments.finding))??;
     output.result(&replay, || gainsay_report::terminal::replay(&replay))?;
     Ok(replay.verdict.into())
 }

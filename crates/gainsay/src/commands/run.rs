@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use gainsay_agents::CommandAgent;
-use gainsay_finding::{Exit, Results};
-use gainsay_models::{Gates, Keep, record_incident};
+use gainsay_finding::{Analysis, Exit, Results};
 use gainsay_repo::Repository;
 use gainsay_tasks::{Judgement, Queue};
 
+use crate::analyses::{Gates, Mode, Request, contracts, models};
 use crate::output::Output;
-use crate::pipeline::{Scope, survey_models};
+use crate::pipeline::{Scope, survey};
 use crate::program;
 
 /// Each answer can lead to a new task, so a run that is going nowhere needs an end.
@@ -38,19 +38,37 @@ pub(crate) struct Arguments {
     /// Open the tasks that ran out of attempts again
     #[arg(long)]
     retry: bool,
+    #[command(flatten)]
+    models: models::Flags,
+    #[command(flatten)]
+    contracts: contracts::Flags,
 }
 
 pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit> {
     let repository = Repository::open(&arguments.scope.path)?;
-    if arguments.symptom.is_some() || !arguments.files.is_empty() {
-        if !arguments.scope.has_models() {
-            bail!("--symptom and --files are for the `models` analysis, which --only leaves out");
-        }
-        let files = arguments.files.iter().map(|file| within(&repository, file)).collect::<anyhow::Result<Vec<_>>>()?;
-        record_incident(&repository, arguments.symptom.as_deref(), &files)?;
+    let scope = &arguments.scope;
+    if arguments.symptom.is_some() && !scope.has(Analysis::Models) {
+        bail!("--symptom is for the `models` analysis, which --only leaves out");
+    }
+    if !arguments.files.is_empty() && scope.analysers().is_empty() {
+        bail!("--files is for the `models` and `contracts` analyses, which --only leaves out");
+    }
+    let files = arguments.files.iter().map(|file| within(&repository, file)).collect::<anyhow::Result<Vec<_>>>()?;
+    let is_first_run = !repository.root().join("gainsay").exists();
+    let request = |analysis| Request {
+        symptom: arguments.symptom.as_deref(),
+        files: &files,
+        is_named: scope.names(analysis),
+        is_first_run,
+    };
+    if scope.has(Analysis::Models) {
+        arguments.models.record(&repository, &request(Analysis::Models))?;
+    }
+    if scope.has(Analysis::Contracts) {
+        arguments.contracts.record(&repository, &request(Analysis::Contracts))?;
     }
     let results =
-        if arguments.scope.has_models() { answer_tasks(&repository, &arguments, output)? } else { Results::default() };
+        if scope.analysers().is_empty() { Results::default() } else { answer_tasks(&repository, &arguments, output)? };
     arguments.scope.conclude(&repository, results, output)
 }
 
@@ -71,7 +89,7 @@ fn answer_tasks(repository: &Repository, arguments: &Arguments, output: &Output)
     }
     let mut asked = HashSet::new();
     'survey: loop {
-        let results = survey_models(repository, Keep::Stored, output)?;
+        let results = survey(repository, &arguments.scope.analysers(), Mode::Run, output)?;
         for task in &results.tasks {
             if queue.recall(&task.id)? {
                 output.progress(&format!("{}: using the answer that was accepted before", task.id));

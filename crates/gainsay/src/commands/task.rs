@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use gainsay_finding::{Exit, Results};
-use gainsay_models::{Gates, Keep};
 use gainsay_repo::Repository;
 use gainsay_tasks::{Entry, Judgement, MOST_ATTEMPTS, Queue};
 use serde_json::json;
 
+use crate::analyses::{Gates, Mode, poster};
 use crate::output::Output;
-use crate::pipeline::survey_models;
+use crate::pipeline::survey;
 use crate::program;
 
 #[derive(clap::Args)]
@@ -69,8 +69,9 @@ pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit>
                 return rejected(&format!("Rejected, with {left} attempts left"), &feedback, output);
             }
             Judgement::Accepted { summary, .. } => {
-                let has_consequences = Gates::has_consequences(&queue.entry(&id)?.task);
-                let results = has_consequences.then(|| survey_models(&repository, Keep::Stored, output)).transpose()?;
+                let task = queue.entry(&id)?.task;
+                let surveyed = || survey(&repository, &[poster(&task)], Mode::Run, output);
+                let results = poster(&task).has_consequences(&task).then(surveyed).transpose()?;
                 accepted(&summary, results, queue.waiting()?.is_empty(), &repository, output)?;
             }
         },

@@ -1,21 +1,21 @@
 //! A TLA+ spec in the terms of a driver: events, observations and named properties.
 
+mod property;
+mod search;
+
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 use gainsay_driver::{Event, Observation};
 pub(crate) use gainsay_tla_check::State;
-use gainsay_tla_check::{
-    Application, Level, Limit, Limits, LoadOptions, Model, SearchOptions, Step, Stepper, Value, Verdict, Violation,
-};
-use rand::SeedableRng;
-use rand::seq::IndexedRandom;
-use rand_chacha::ChaCha8Rng;
+use gainsay_tla_check::{Application, LoadOptions, Model, Step, Stepper, Value};
 use serde_json::{Map, Value as Json};
 
+pub(crate) use self::property::Property;
+pub(crate) use self::search::*;
 use crate::error::{Error, Result, refuse};
 use crate::values::{Shape, compare};
 
@@ -35,26 +35,6 @@ pub(crate) struct Spec {
     /// Random runs pass through the same states again and again.
     successors: RefCell<HashMap<State, Rc<[Step]>>>,
     shapes: OnceCell<Vec<Shape>>,
-}
-
-pub(crate) struct Property {
-    pub(crate) name: String,
-    /// Whether it is about two consecutive states.
-    pub(crate) is_about_steps: bool,
-    /// Positions among the spec's variables.
-    pub(crate) reads: BTreeSet<usize>,
-    /// Equal in two specs only if the property and all that it uses are the same.
-    pub(crate) meaning: String,
-}
-
-pub(crate) struct Search {
-    pub(crate) states: u64,
-    /// The limit that ended the search early.
-    pub(crate) cut_short: Option<String>,
-    /// A shortest behaviour that breaks each `always` property that can be broken.
-    pub(crate) counterexamples: BTreeMap<String, Vec<State>>,
-    /// A shortest behaviour that reaches each `sometimes` property that can be reached.
-    pub(crate) witnesses: BTreeMap<String, Vec<State>>,
 }
 
 fn refusal(root: &str, error: &gainsay_tla_check::Error) -> Error {
@@ -100,20 +80,6 @@ impl Spec {
         let constraints = self.model.constraints().into_iter().map(|name| format!("within {name}"));
         let bounds: Vec<String> = sized.map(|(name, value)| format!("{name} = {value}")).chain(constraints).collect();
         if bounds.is_empty() { String::new() } else { format!(" ({})", bounds.join(", ")) }
-    }
-
-    pub(crate) fn property(&self, name: &str) -> Result<Property> {
-        let definition = self.model.definition(name).map_err(|error| refusal(&self.root, &error))?;
-        if definition.level == Level::Temporal {
-            refuse!("the property {name} is temporal. A run can be judged only by a state predicate, or by `[][A]_v`");
-        }
-        let reads = definition.reads.iter().chain(&definition.reads_primed).copied().collect();
-        Ok(Property {
-            name: name.to_owned(),
-            is_about_steps: definition.level == Level::Action,
-            reads,
-            meaning: definition.canonical,
-        })
     }
 
     pub(crate) fn initial_states(&self) -> &[State] {
@@ -189,61 +155,6 @@ impl Spec {
             })
         };
         behaviour.windows(2).map(event).collect()
-    }
-
-    pub(crate) fn random_walk(&self, seed: u64, steps: usize) -> Result<Vec<State>> {
-        let constraints = self.model.constraints();
-        // An action constraint has no value in one state, and is passed over.
-        let is_within_bounds =
-            |state: &State| constraints.iter().all(|name| self.stepper.borrow_mut().holds(name, state).unwrap_or(true));
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let mut walk: Vec<State> = self.initial.choose(&mut random).cloned().into_iter().collect();
-        while let Some(state) = walk.last().filter(|_| walk.len() <= steps) {
-            let successors = self.successors(state)?;
-            let moving: Vec<&Step> =
-                successors.iter().filter(|step| step.state != *state && is_within_bounds(&step.state)).collect();
-            let Some(step) = moving.choose(&mut random) else { break };
-            walk.push(step.state.clone());
-        }
-        Ok(walk)
-    }
-
-    /// Also checks what only `Spec.cfg` lists. That is about the model itself, so breaking it is an error.
-    pub(crate) fn search(&self, always: &[Property], sometimes: &[Property], time: Duration) -> Result<Search> {
-        let names =
-            |properties: &[Property]| properties.iter().map(|property| property.name.clone()).collect::<Vec<_>>();
-        let always = names(always);
-        let own = [self.model.invariants(), self.model.properties()]
-            .concat()
-            .into_iter()
-            .filter(|name| !always.contains(name));
-        let report = self.model.search(&SearchOptions {
-            limits: Limits { time: Some(time), ..Limits::default() },
-            workers: std::thread::available_parallelism().map_or(1, usize::from),
-            checks: Some(always.iter().cloned().chain(own).collect()),
-            goals: names(sometimes),
-            keep_going: true,
-            ..SearchOptions::default()
-        });
-        if let Verdict::Error(error) = &report.verdict {
-            return Err(refusal(&self.root, error));
-        }
-        let states = |trace: Vec<Step>| trace.into_iter().map(|step| step.state).collect();
-        let mut counterexamples = BTreeMap::new();
-        for Violation { property, message, trace, .. } in report.violations {
-            let Some(property) = property.filter(|name| always.contains(name)) else {
-                let actions: Vec<String> =
-                    trace.iter().filter_map(|step| Some(step.actions.last()?.to_string())).collect();
-                refuse!("the spec fails a check of its own: {message}. The steps: [{}]", actions.join(", "));
-            };
-            counterexamples.insert(property, states(trace));
-        }
-        let cut_short = report.limit.map(|limit| match limit {
-            Limit::Time => format!("the limit of {} s", time.as_secs()),
-            other => format!("the limit on {other:?}").to_lowercase(),
-        });
-        let witnesses = report.witnesses.into_iter().map(|witness| (witness.goal, states(witness.trace))).collect();
-        Ok(Search { states: report.distinct_states, cut_short, counterexamples, witnesses })
     }
 
     fn successors(&self, state: &State) -> Result<Rc<[Step]>> {

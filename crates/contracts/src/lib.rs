@@ -1,0 +1,1 @@
+//! Finds logic bugs with contracts and triggers each with a test.

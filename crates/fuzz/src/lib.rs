@@ -1,0 +1,1 @@
+//! Mutates schedules, guided by the states that they reach.

@@ -1,0 +1,57 @@
+//! The analyses that post tasks, behind one interface.
+
+pub(crate) mod contracts;
+pub(crate) mod models;
+
+use gainsay_finding::{Analysis, Replay, Results};
+use gainsay_repo::{Changes, Repository};
+use gainsay_tasks::{Gate, Judgement, Task};
+
+use crate::output::Output;
+
+/// What the user asks `gainsay run` to look into.
+pub(crate) struct Request<'a> {
+    pub(crate) symptom: Option<&'a str>,
+    /// Relative to the repository.
+    pub(crate) files: &'a [String],
+    /// Whether `--only` names this analysis.
+    pub(crate) is_named: bool,
+    /// Whether nothing was stored under `gainsay/` when the run began.
+    pub(crate) is_first_run: bool,
+}
+
+/// `check` leaves the user's committed files alone; `run` and `task` may add to them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Check,
+    Run,
+}
+
+pub(crate) trait Analyser: Sync {
+    fn analysis(&self) -> Analysis;
+    /// What holds, and which tasks are needed, from the stored files alone.
+    fn survey(&self, repository: &Repository, mode: Mode, output: &Output) -> anyhow::Result<(Results, Vec<Task>)>;
+    fn posts(&self, task: &Task) -> bool;
+    fn judge(&self, repository: &Repository, task: &Task, answer: &Changes) -> Result<Judgement, gainsay_tasks::Error>;
+    /// Whether an accepted answer can change the findings or the tasks that are needed.
+    fn has_consequences(&self, task: &Task) -> bool;
+    /// `None` if the finding is not one of this analysis.
+    fn replay(&self, repository: &Repository, finding: &str) -> anyhow::Result<Option<Replay>>;
+}
+
+pub(crate) const ALL: [&dyn Analyser; 2] = [&contracts::Contracts, &models::Models];
+
+pub(crate) fn poster(task: &Task) -> &'static dyn Analyser {
+    ALL.into_iter().find(|analyser| analyser.posts(task)).unwrap_or(&models::Models)
+}
+
+/// Hands each answer to the gate of the analysis that posted the task.
+pub(crate) struct Gates<'a> {
+    pub(crate) repository: &'a Repository,
+}
+
+impl Gate for Gates<'_> {
+    fn judge(&self, task: &Task, answer: &Changes) -> Result<Judgement, gainsay_tasks::Error> {
+        poster(task).judge(self.repository, task, answer)
+    }
+}

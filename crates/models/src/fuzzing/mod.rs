@@ -1,0 +1,1 @@
+//! Model-guided fuzzing of one stored model.

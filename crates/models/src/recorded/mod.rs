@@ -1,0 +1,1 @@
+//! Models of code that cannot be stepped, which are checked against recorded traces.

@@ -1,0 +1,1 @@
+//! Checks a function against its contract with an SMT solver.

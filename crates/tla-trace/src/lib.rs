@@ -1,0 +1,1 @@
+//! Validates recorded traces against a TLA+ model.
