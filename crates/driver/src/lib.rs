@@ -13,7 +13,7 @@ mod shrink;
 
 pub use error::Error;
 pub use protocol::{Declarations, Event, Failure, Move, Observation, Setup, plain};
-pub use random::{Policy, Style, random_run};
+pub use random::{Policy, Style, random_run, random_run_from};
 pub use run::{Run, Schedule};
 pub use session::{Driver, Launch};
 pub use shrink::shrink;

@@ -99,6 +99,9 @@ pub struct Observation {
     /// The declared pauses that the move reached.
     #[serde(default)]
     pub pauses: Vec<String>,
+    /// By file, lines of the target that ran for the first time in this run. Asked for through `$GAINSAY_LINES`.
+    #[serde(default)]
+    pub lines: BTreeMap<String, Vec<u32>>,
 }
 
 impl Observation {
@@ -132,6 +135,8 @@ pub struct Declarations {
     pub patched: Vec<String>,
     /// The places in the target at which the driver switches tasks.
     pub pauses: Vec<String>,
+    /// By file, the lines within functions that could run. Asked for through `$GAINSAY_LINES`.
+    pub lines: BTreeMap<String, Vec<u32>>,
     /// Whether the driver answers `run` requests.
     pub run: bool,
 }

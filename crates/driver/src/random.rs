@@ -7,7 +7,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Map, Value};
 
-use crate::{Declarations, Driver, Error, Move, Run, Setup};
+use crate::{Declarations, Driver, Error, Move, Run, Schedule, Setup};
 
 /// A fault is enabled nearly all the time. At an ordinary weight, its budget would be spent in the first few moves.
 const FAULT_WEIGHT: f64 = 0.15;
@@ -57,12 +57,24 @@ impl Policy {
 }
 
 pub fn random_run(driver: &mut Driver, policy: &Policy, seed: u32, style: Style) -> Result<Run, Error> {
+    random_run_from(driver, policy, &Schedule { setup: policy.setup(seed), moves: Vec::new() }, seed, style)
+}
+
+/// Makes the moves of `prefix`, then random ones.
+pub fn random_run_from(
+    driver: &mut Driver,
+    policy: &Policy,
+    prefix: &Schedule,
+    seed: u32,
+    style: Style,
+) -> Result<Run, Error> {
     let mut random = ChaCha8Rng::seed_from_u64(seed.into());
     let (persistence, has_faults) = match style {
         Style::Mixed => ([0.0, 0.0, 0.5, 0.8][random.random_range(0..4)], random.random_bool(0.75)),
         Style::Sequential => (1.0, false),
     };
-    let mut run = driver.reset(&policy.setup(seed))?;
+    let mut run = driver.reset(&prefix.setup)?;
+    prefix.moves.iter().try_for_each(|made| driver.step(&mut run, made))?;
     while run.schedule.moves.len() < policy.longest {
         let made = &run.schedule.moves;
         let is_open = |next: &&Move| policy.allows(made, next) && (has_faults || !policy.is_fault(&next.kind));

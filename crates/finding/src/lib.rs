@@ -4,4 +4,4 @@ mod finding;
 mod results;
 
 pub use finding::{Analysis, Finding, Place, Requirement, Source, Status, Step};
-pub use results::{Check, Exit, Replay, Results, Unknown, Verdict, WaitingTask};
+pub use results::{Check, Exit, Measure, Replay, Results, Unknown, Verdict, WaitingTask};

@@ -42,6 +42,14 @@ pub struct Unknown {
     pub place: Option<Place>,
 }
 
+/// Says how much the checks are worth, such as which lines they ran. It never changes the exit status.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Measure {
+    pub analysis: Analysis,
+    pub name: String,
+    pub detail: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WaitingTask {
     pub id: String,
@@ -53,6 +61,8 @@ pub struct Results {
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
     pub unknowns: Vec<Unknown>,
+    #[serde(default)]
+    pub measures: Vec<Measure>,
     pub tasks: Vec<WaitingTask>,
 }
 
@@ -92,6 +102,7 @@ impl Results {
         self.findings.extend(other.findings);
         self.checks.extend(other.checks);
         self.unknowns.extend(other.unknowns);
+        self.measures.extend(other.measures);
         self.tasks.extend(other.tasks);
     }
 

@@ -25,6 +25,8 @@ fn results_with(results: &Results, finding: fn(&Finding) -> String) -> String {
         Some(place) => bullet(&format!("{place}: {}", unknown.what)),
         None => bullet(&unknown.what),
     });
+    let measures = results.measures.iter().map(|measure| bullet(&format!("{}: {}", measure.name, measure.detail)));
+    sections.extend(section("How much the checks see", measures.collect()));
     sections.extend(section("Not checked", unknowns.collect()));
     sections.extend(section("Checks", results.checks.iter().map(check).collect()));
     let tasks = results.tasks.iter().map(|task| format!("  {}  {}\n", paint(BOLD, &task.id), clean(&task.title)));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use gainsay_driver::Move;
 use gainsay_evidence::Citation;
 use gainsay_repo::{Version, is_inside, is_stored};
 use serde::Deserialize;
@@ -24,21 +25,32 @@ pub(crate) struct Manifest {
     pub(crate) covers: Vec<String>,
     /// Starts the driver. Without it, the Python SDK serves `driver.py`.
     pub(crate) command: Option<String>,
+    /// A definition that keeps what matters of a state, so that fuzzing can tell which runs did something new.
+    pub(crate) view: Option<String>,
+    /// Why the code cannot follow every behaviour of the model. Every report repeats it.
+    pub(crate) allows_more: Option<String>,
     #[serde(default)]
-    pub(crate) always: Vec<Always>,
+    pub(crate) always: Vec<Claim>,
+    /// Each names what is still owed: a set of which nothing may stay for ever, or a condition that may not.
+    #[serde(default)]
+    pub(crate) eventually: Vec<Claim>,
     #[serde(default)]
     pub(crate) sometimes: Vec<Sometimes>,
     #[serde(default, rename = "action")]
     pub(crate) actions: Vec<Action>,
     #[serde(default, rename = "fault")]
     pub(crate) faults: Vec<Fault>,
+    #[serde(default, rename = "prefix")]
+    pub(crate) prefixes: Vec<Prefix>,
+    #[serde(default)]
+    pub(crate) weakened: Vec<Weakening>,
     #[serde(default)]
     pub(crate) bounds: Bounds,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Always {
+pub(crate) struct Claim {
     pub(crate) name: String,
     pub(crate) says: String,
     #[serde(default)]
@@ -72,6 +84,28 @@ pub(crate) struct Fault {
     pub(crate) sources: Vec<Citation>,
 }
 
+/// The way to a deep situation, from which the search goes on.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Prefix {
+    pub(crate) says: String,
+    #[serde(default)]
+    pub(crate) moves: Vec<Move>,
+    /// State predicates that are reached one after another, after the moves.
+    #[serde(default)]
+    pub(crate) through: Vec<String>,
+}
+
+/// Unlocks one property, constant, fault or bound for one revision. Every report repeats it.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Weakening {
+    pub(crate) name: String,
+    pub(crate) reason: String,
+    #[serde(default)]
+    pub(crate) sources: Vec<Citation>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Bounds {
@@ -79,11 +113,25 @@ pub(crate) struct Bounds {
     pub(crate) moves: usize,
     pub(crate) search_seconds: u32,
     pub(crate) reply_seconds: u32,
+    pub(crate) fuzz_runs: u32,
+    pub(crate) fuzz_seconds: u32,
+    pub(crate) hunt_seconds: u32,
+    /// The constants that the hunt raises: a number by one each round, a set by one element.
+    pub(crate) rise: Vec<String>,
 }
 
 impl Default for Bounds {
     fn default() -> Self {
-        Self { runs: 200, moves: 100, search_seconds: 60, reply_seconds: 20 }
+        Self {
+            runs: 200,
+            moves: 100,
+            search_seconds: 60,
+            reply_seconds: 20,
+            fuzz_runs: 100,
+            fuzz_seconds: 10,
+            hunt_seconds: 30,
+            rise: Vec::new(),
+        }
     }
 }
 
@@ -112,21 +160,33 @@ impl Manifest {
         }
     }
 
+    /// The properties that a run can break.
+    pub(crate) fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.always.iter().chain(&self.eventually)
+    }
+
+    pub(crate) fn is_fault(&self, kind: &str) -> bool {
+        self.faults.iter().any(|fault| fault.kind == kind)
+    }
+
     pub(crate) fn action(&self, name: &str) -> Option<&Action> {
         self.actions.iter().find(|action| action.name == name)
     }
 
     fn flaw(&self) -> Option<String> {
-        let properties =
-            self.always.iter().map(|always| &always.name).chain(self.sometimes.iter().map(|some| &some.name));
+        let properties = self.claims().map(|claim| &claim.name).chain(self.sometimes.iter().map(|some| &some.name));
         let names = properties.chain(self.actions.iter().map(|action| &action.name));
         if let Some(name) = repeated(names).or(repeated(self.faults.iter().map(|fault| &fault.kind))) {
             return Some(format!("`{name}` is declared twice"));
         }
-        let Bounds { runs, moves, search_seconds, reply_seconds } = self.bounds;
+        let Bounds { runs, moves, search_seconds, reply_seconds, .. } = self.bounds;
         let flaws = [
             (self.covers.is_empty(), "`covers` must name the source files that the model describes".to_owned()),
-            (self.always.is_empty(), "there is no [[always]] property, so nothing could ever fail".to_owned()),
+            (self.claims().next().is_none(), "there is no [[always]] property, so nothing could ever fail".to_owned()),
+            (
+                self.prefixes.iter().any(|prefix| prefix.moves.is_empty() && prefix.through.is_empty()),
+                "a [[prefix]] needs `moves` or `through`".to_owned(),
+            ),
             (
                 self.sometimes.is_empty(),
                 "there is no [[sometimes]] property, so code that does nothing would pass. Add one that says that the \
