@@ -15,8 +15,9 @@ mod shapes;
 
 use std::collections::HashMap;
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::Node;
 
+use crate::parser::{first_error, syntax_tree};
 use crate::{Class, ClassId, Expr, Function, FunctionId, Import, Kind, Language, Module, Span, Variable};
 
 /// Deeper nesting counts as a parse error, so that nothing that walks the result can overflow its stack.
@@ -28,7 +29,7 @@ pub fn parse(language: Language, source: &str) -> Module {
     let module = Module { language, imports: vec![], classes: vec![], functions: vec![top_level], first_error: None };
     let mut lowerer =
         Lowerer { source, module, function: Module::TOP_LEVEL, class: None, lambdas: HashMap::new(), depth: 0 };
-    match tree(language, source) {
+    match syntax_tree(language, source) {
         Some(tree) => {
             let root = tree.root_node();
             lowerer.module.first_error = first_error(root);
@@ -39,31 +40,6 @@ pub fn parse(language: Language, source: &str) -> Module {
         None => lowerer.module.first_error = Some(1),
     }
     lowerer.module
-}
-
-/// JavaScript with Flow's type annotations is nearly TypeScript, so that grammar is tried where its own fails.
-fn tree(language: Language, source: &str) -> Option<Tree> {
-    let own = parser(language)?.parse(source, None)?;
-    if language != Language::JavaScript || !own.root_node().has_error() {
-        return Some(own);
-    }
-    let typed = parser(Language::Tsx)?.parse(source, None)?;
-    let reach = |tree: &Tree| first_error(tree.root_node()).unwrap_or(u32::MAX);
-    Some(if reach(&typed) > reach(&own) { typed } else { own })
-}
-
-fn parser(language: Language) -> Option<Parser> {
-    let mut parser = Parser::new();
-    parser.set_language(&language.grammar()).ok()?;
-    Some(parser)
-}
-
-fn first_error(root: Node) -> Option<u32> {
-    let mut node = Some(root).filter(Node::has_error)?;
-    while let Some(child) = node.children(&mut node.walk()).find(Node::has_error) {
-        node = child;
-    }
-    Some(span(node).line)
 }
 
 fn span(node: Node) -> Span {
@@ -123,6 +99,7 @@ impl<'s> Lowerer<'s> {
         }
         self.depth += 1;
         let lower = match self.module.language {
+            Language::C | Language::Cpp => |_: &mut Lowerer, _: Node| None,
             Language::CSharp => csharp::lower,
             Language::Go => go::lower,
             Language::Java => java::lower,

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::shapes::{NOTHING, at, call, declare, named, positional, variable};
-use super::{Lowerer, child_of_kind, children, field, inside, parser, span};
+use super::{Lowerer, child_of_kind, children, field, inside, span};
 use crate::{Annotation, Argument, Class, Function, Kind, Language, Variable};
 
 pub(super) fn lower(l: &mut Lowerer, node: Node) -> Option<Kind> {
@@ -92,7 +92,8 @@ fn binding(l: &mut Lowerer, node: Node) -> Option<Kind> {
 
 /// The grammar leaves a macro's arguments as tokens. Most read as a tuple or an array, so they are parsed again.
 fn token_arguments(l: &mut Lowerer, tokens: Node) -> Vec<Argument> {
-    let tree = parser(Language::Rust).and_then(|mut parser| {
+    let mut parser = tree_sitter::Parser::new();
+    let tree = parser.set_language(&Language::Rust.grammar()).ok().and_then(|()| {
         parser.set_included_ranges(&[tokens.range()]).ok()?;
         parser.parse(l.source, None)
     });
