@@ -42,6 +42,11 @@ impl Changes {
         self.0.keys().map(String::as_str)
     }
 
+    /// Whether the file is written or removed.
+    pub fn has(&self, path: &str) -> bool {
+        self.0.contains_key(path)
+    }
+
     pub fn content(&self, path: &str) -> Option<&[u8]> {
         self.0.get(path)?.as_deref()
     }

@@ -39,9 +39,38 @@ pub fn commit_message(root: &Path, commit: &str) -> Result<String, Error> {
     Ok(decode_text(&run(command.current_dir(root).args(["log", "-1", "--format=%B", commit, "--"]), &[])?))
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Commit {
+    pub hash: String,
+    pub message: String,
+    /// Relative to the folder that [`log`] was given.
+    pub files: Vec<String>,
+}
+
+/// The newest commits below `root`, without merges; none if there is no repository, or no git.
+pub fn log(root: &Path, most: usize) -> Vec<Commit> {
+    let mut command = Command::new("git");
+    command.current_dir(root).args(["log", "--no-merges", "--no-show-signature", "--relative", "--name-only", "-z"]);
+    command.args(["--format=%x00%H%n%B", "-n", &most.to_string(), "--", "."]);
+    let listing = run(&mut command, &[]).unwrap_or_default();
+    let (mut commits, mut starts_commit) = (Vec::<Commit>::new(), false);
+    // No message or path holds a NUL or is empty, so an empty field can only be the one before a hash.
+    for field in String::from_utf8_lossy(&listing).split('\0') {
+        if let Some((hash, message)) = field.split_once('\n').filter(|_| starts_commit) {
+            commits.push(Commit { hash: hash.to_owned(), message: message.trim_end().to_owned(), files: Vec::new() });
+        } else if let Some(commit) = commits.last_mut().filter(|_| !field.is_empty()) {
+            commit.files.push(field.trim_start_matches('\n').to_owned());
+        }
+        starts_commit = field.is_empty();
+    }
+    commits
+}
+
 /// What `patch` would change in the tree at `root`, which stays as it is.
 pub fn changes_of_patch(root: &Path, patch: &[u8]) -> Result<Changes, Error> {
-    let bench = tempfile::tempdir().at(&std::env::temp_dir())?;
+    // Named and locked as the sandbox's temporary folders are, so that it is swept with them after a kill.
+    let bench = tempfile::TempDir::with_prefix("gainsay-held-").at(&std::env::temp_dir())?;
+    let _held = std::fs::File::open(&bench).and_then(|folder| folder.lock().map(|()| folder));
     let apply = |arguments: &[&str]| {
         let mut command = Command::new("git");
         command.current_dir(bench.path()).env("GIT_CEILING_DIRECTORIES", std::env::temp_dir());
@@ -63,6 +92,25 @@ pub fn changes_of_patch(root: &Path, patch: &[u8]) -> Result<Changes, Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_log_gives_messages_and_files_below_the_root() {
+        let root = tempfile::tempdir().unwrap();
+        let git = |arguments: &[&str]| {
+            let mut command = Command::new("git");
+            command.current_dir(&root).args(["-c", "user.name=a", "-c", "user.email=a@example.com"]);
+            run(command.args(arguments), &[]).unwrap();
+        };
+        assert_eq!(log(root.path(), 5), []);
+        git(&["init", "-q"]);
+        for (message, files) in [("One\n\nWhy.", ["in/a b", "in/é"]), ("Two", ["in/c", "out"])] {
+            files.iter().for_each(|path| tree::write(root.path(), path, b"").unwrap());
+            git(&["add", "."]);
+            git(&["commit", "-qm", message]);
+        }
+        let found = log(&root.path().join("in"), 5).into_iter().map(|commit| (commit.message, commit.files.join(",")));
+        assert_eq!(found.collect::<Vec<_>>(), [("Two".into(), "c".into()), ("One\n\nWhy.".into(), "a b,é".into())]);
+    }
 
     #[test]
     fn a_patch_gives_back_the_changes_it_was_made_from() {

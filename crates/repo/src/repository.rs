@@ -32,6 +32,7 @@ impl Repository {
         if !root.is_dir() {
             return Err(Error::Format(format!("{} is a file; give the repository's folder", path.display())));
         }
+        tree::sweep_drafts(&root.join(STORED_FOLDER));
         Ok(Self { root })
     }
 

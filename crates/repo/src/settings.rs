@@ -18,6 +18,7 @@ const FILE: &str = "gainsay.toml";
 struct Sections {
     version: Option<Version<1>>,
     package: Option<IgnoredAny>,
+    vendor: Option<IgnoredAny>,
     models: Option<IgnoredAny>,
     contracts: Option<IgnoredAny>,
     services: Option<IgnoredAny>,

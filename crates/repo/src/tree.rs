@@ -1,24 +1,34 @@
 //! Lists, writes and mirrors trees of files. Paths are relative to a root, with forward slashes.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::{AtPath, Error, STORED_FOLDER, WORK_FOLDER, git, is_inside, is_stored};
+use crate::{AtPath, Error, STORED_FOLDER, Vendor, WORK_FOLDER, git, is_inside, is_stored};
 
 /// Never source, whether or not the repository ignores them.
 const NEVER_LISTED: &[&str] =
     &[".git", WORK_FOLDER, "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", "node_modules"];
 
-/// The files and links that git would track, and all of gainsay's stored files, in order.
+/// Files that mark a virtual environment, or a build's output such as Cargo's `target`.
+const GENERATED_MARKS: &[&str] = &["pyvenv.cfg", "CACHEDIR.TAG"];
+/// Starts the name of a file that is still being written.
+const DRAFT: &str = ".gainsay-draft-";
+
+/// The files and links that git would track, and all stored and vendored files, in order.
 pub fn list(root: &Path) -> Result<Vec<String>, Error> {
     let mut paths = walk(root, true)?;
     // A file can be tracked although `.gitignore` names it.
     let is_there = |path: &String| root.join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
     paths.extend(git::tracked_files(root).into_iter().filter(|path| !is_stored(path) && is_there(path)));
-    paths.extend(list_all(&root.join(STORED_FOLDER))?.iter().map(|path| format!("{STORED_FOLDER}/{path}")));
+    // Broken settings are reported by whoever acts on them.
+    let vendored = Vendor::all(root).unwrap_or_default();
+    for folder in vendored.iter().map(|vendor| vendor.path.as_str()).chain([STORED_FOLDER]) {
+        paths.extend(list_all(&root.join(folder))?.iter().map(|path| format!("{folder}/{path}")));
+    }
     Ok(paths.into_iter().collect())
 }
 
@@ -34,8 +44,8 @@ fn walk(root: &Path, honours_ignores: bool) -> Result<BTreeSet<String>, Error> {
     }
     let mut walk = ignore::WalkBuilder::new(root);
     walk.standard_filters(false).git_ignore(honours_ignores).require_git(false).filter_entry(|entry| {
-        let is_virtual_environment = is_folder(entry) && entry.path().join("pyvenv.cfg").exists();
-        !is_virtual_environment && !NEVER_LISTED.iter().any(|name| entry.file_name() == *name)
+        let is_generated = is_folder(entry) && GENERATED_MARKS.iter().any(|mark| entry.path().join(mark).exists());
+        !is_generated && !is_draft(entry.file_name()) && !NEVER_LISTED.iter().any(|name| entry.file_name() == *name)
     });
     for entry in walk.build() {
         let entry = entry.map_err(|error| Error::Format(error.to_string()))?;
@@ -46,6 +56,20 @@ fn walk(root: &Path, honours_ignores: bool) -> Result<BTreeSet<String>, Error> {
         }
     }
     Ok(paths)
+}
+
+fn is_draft(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(DRAFT.as_bytes())
+}
+
+/// Removes the half-written files that killed runs left in `folder`. A live run's draft is only moments old.
+pub(crate) fn sweep_drafts(folder: &Path) {
+    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if is_draft(entry.file_name()) && age().is_some_and(|age| age.as_secs() >= 10) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 fn is_folder(entry: &ignore::DirEntry) -> bool {
@@ -68,7 +92,7 @@ pub fn write(root: &Path, path: &str, content: &[u8]) -> Result<(), Error> {
     let folder = file.parent().unwrap_or(root);
     fs::create_dir_all(folder).at(folder)?;
     let permissions = fs::metadata(&file).map_or(fs::Permissions::from_mode(0o644), |old| old.permissions());
-    let mut draft = tempfile::Builder::new().permissions(permissions).tempfile_in(folder).at(folder)?;
+    let mut draft = tempfile::Builder::new().prefix(DRAFT).permissions(permissions).tempfile_in(folder).at(folder)?;
     draft.write_all(content).at(&file)?;
     draft.persist(&file).map(drop).map_err(|error| error.error).at(&file)
 }
@@ -93,6 +117,9 @@ pub fn mirror(from: &Path, to: &Path, paths: &[String]) -> Result<(), Error> {
             // An absolute link into the original would let the copy's code write there.
             if let Ok(within) = target.strip_prefix(from) {
                 target = to.join(within);
+            }
+            if fs::read_link(&copy).is_ok_and(|present| present == target) {
+                continue;
             }
             remove(to, path)?;
             fs::create_dir_all(copy.parent().unwrap_or(to)).at(&copy)?;

@@ -21,6 +21,7 @@ pub struct Command {
     pub(crate) input: Vec<u8>,
     pub(crate) output_limit: usize,
     pub(crate) writable: Option<Vec<PathBuf>>,
+    pub(crate) readable: Vec<PathBuf>,
     timeout: Duration,
 }
 
@@ -35,6 +36,7 @@ impl Command {
             input: Vec::new(),
             output_limit: 16 << 20,
             writable: None,
+            readable: Vec::new(),
             timeout: Duration::from_secs(600),
         }
     }
@@ -72,6 +74,12 @@ impl Command {
     /// Confines the command's writes to the folders named in this and other such calls, where the system can.
     pub fn writable(mut self, folder: impl Into<PathBuf>) -> Self {
         self.writable.get_or_insert_default().push(folder.into());
+        self
+    }
+
+    /// Lets an enclosed command read a file or folder, beside the system's and the toolchains'.
+    pub fn readable(mut self, path: impl Into<PathBuf>) -> Self {
+        self.readable.push(path.into());
         self
     }
 

@@ -7,10 +7,14 @@ mod capture;
 mod command;
 mod confine;
 mod family;
+mod limits;
 mod process;
+mod temporary;
 
 pub use command::Command;
+pub use limits::Limit;
 pub use process::{Ending, Finished, Process};
+pub use temporary::{TempFolder, remove_tree};
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot run `{program}`: {cause}")]

@@ -6,15 +6,17 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::Command;
 use crate::capture::Capture;
 use crate::family::Family;
+use crate::{Command, Limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
     TimedOut(Duration),
+    /// gainsay stopped it, so it says nothing about the code that ran.
+    OverLimit(Limit),
 }
 
 impl fmt::Display for Ending {
@@ -23,6 +25,7 @@ impl fmt::Display for Ending {
             Self::Exited(status) => write!(formatter, "exited with status {status}"),
             Self::Signalled(signal) => write!(formatter, "was killed by signal {signal}"),
             Self::TimedOut(limit) => write!(formatter, "was stopped after {} s", limit.as_secs()),
+            Self::OverLimit(limit) => write!(formatter, "was stopped for {limit}"),
         }
     }
 }

@@ -1,17 +1,21 @@
 //! Sets up, builds, patches and tests the user's code in a scratch copy.
 
 mod detect;
+mod freshness;
 mod package;
 mod scratch;
 mod services;
+mod setup;
+mod surroundings;
 mod target;
+mod vendor;
+mod vouch;
 
-pub use package::{AGENT_SETTINGS, Package, Service, is_manifest, is_test};
+use gainsay_sandbox::Finished;
+pub use package::{AGENT_SETTINGS, Package, Service, is_code, is_manifest, is_test};
 pub use scratch::Scratch;
 pub use services::RunningServices;
 pub use target::Target;
-
-use gainsay_sandbox::Finished;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -21,4 +25,11 @@ pub enum Error {
     Sandbox(#[from] gainsay_sandbox::Error),
     #[error("the {stage} command `{command}` {}:\n{}", finished.ending, finished.last_lines())]
     Failed { stage: &'static str, command: String, finished: Finished },
+    #[error("the project has tests, such as {0}, and no `test` command that runs them")]
+    TestsNotRun(String),
+    #[error(
+        "the `test` command passes even when none of the project's source can be loaded, so it runs no test, or it \
+         tests an installed copy. Install in editable mode, and run the real tests"
+    )]
+    TestsMissTheCopy,
 }

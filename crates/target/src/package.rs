@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gainsay_repo::{Error, Version};
+use gainsay_repo::{Changes, Error, Version};
 use serde::Deserialize;
 
 use crate::detect;
@@ -27,10 +27,16 @@ pub struct Package {
     pub build: Vec<String>,
     pub test: Vec<String>,
     pub services: Vec<Service>,
+    /// Why there is no `test` command, where gainsay could tell.
+    pub untested: Option<String>,
+    /// Manifests as the copy needs them, by path within the package.
+    pub adapted: Changes,
+    /// What to try instead if `setup` fails.
+    pub fallback: Option<Box<Package>>,
 }
 
 /// A `[[package]]` table. What it leaves out keeps its default.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
     #[serde(default)]
@@ -65,6 +71,8 @@ impl Entry {
 impl Package {
     /// The package that holds `file`: the nearest folder above it that has a manifest or is named in the settings.
     pub fn holding(root: &Path, file: &str) -> Result<Self, Error> {
+        // What setup and builds do to a scratch copy must not change what is detected.
+        let checkout = crate::scratch::checkout_of(root);
         let mut entries = Vec::new();
         if root.join(AGENT_SETTINGS).exists() {
             let text = gainsay_repo::read_text(&root.join(AGENT_SETTINGS))?;
@@ -82,22 +90,36 @@ impl Package {
 
         let folders: Vec<&str> = Path::new(file).ancestors().filter_map(Path::to_str).collect();
         let named = folders.iter().find(|folder| entries.iter().any(|entry| entry.folder() == **folder));
-        let path =
-            named.or_else(|| folders.iter().find(|folder| detect::has_manifest(&root.join(folder)))).unwrap_or(&"");
-        let mut package = Self { path: (*path).to_owned(), ..detect::defaults(&root.join(path)) };
-        for entry in entries.into_iter().filter(|entry| entry.folder() == *path) {
-            let stages =
-                [(entry.setup, &mut package.setup), (entry.build, &mut package.build), (entry.test, &mut package.test)];
-            for (given, commands) in stages {
-                match given {
-                    Some(Lines::One(line)) => *commands = vec![line],
-                    Some(Lines::Many(lines)) => *commands = lines,
-                    None => {}
-                }
-            }
-            package.services = entry.services.unwrap_or(package.services);
-        }
+        let path = named.or_else(|| detect::nearest_package(checkout, &folders)).unwrap_or(&"");
+        let mut package = detect::defaults(checkout, path)?;
+        package.apply(&Entry { path: (*path).to_owned(), ..Entry::default() });
+        entries.iter().filter(|entry| entry.folder() == *path).for_each(|entry| package.apply(entry));
         Ok(package)
+    }
+
+    fn apply(&mut self, entry: &Entry) {
+        self.path = entry.folder().to_owned();
+        let stages = [(&entry.setup, &mut self.setup), (&entry.build, &mut self.build), (&entry.test, &mut self.test)];
+        for (given, commands) in stages {
+            match given {
+                Some(Lines::One(line)) => *commands = vec![line.clone()],
+                Some(Lines::Many(lines)) => commands.clone_from(lines),
+                None => {}
+            }
+        }
+        if let Some(services) = &entry.services {
+            self.services.clone_from(services);
+        }
+        if !self.test.is_empty() {
+            self.untested = None;
+        }
+        // Whoever wrote a `setup` wants to hear that it failed.
+        if entry.setup.is_some() {
+            self.fallback = None;
+        }
+        if let Some(fallback) = &mut self.fallback {
+            fallback.apply(entry);
+        }
     }
 }
 
@@ -112,6 +134,11 @@ pub fn is_manifest(path: &str) -> bool {
         "tox.ini",
         "pytest.ini",
         "Makefile",
+        "GNUmakefile",
+        "makefile",
+        "CMakeLists.txt",
+        "yarn.lock",
+        "pnpm-lock.yaml",
         "Cargo.lock",
         "package-lock.json",
         "go.sum",
@@ -119,6 +146,12 @@ pub fn is_manifest(path: &str) -> bool {
     ];
     let name = file_name(path);
     detect::MANIFESTS.iter().chain(OTHERS).any(|known| name == *known) || detect::is_requirements(name)
+}
+
+/// Whether a file is source in a language that gainsay can run.
+pub fn is_code(path: &str) -> bool {
+    const ENDINGS: &[&str] = &["py", "rs", "go", "js", "mjs", "cjs", "ts", "java", "c", "cc", "cpp"];
+    Path::new(path).extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending == *known))
 }
 
 /// Whether a file is a test, by the naming habits of the usual test runners.
@@ -135,8 +168,6 @@ pub fn is_test(path: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use gainsay_repo::Changes;
-
     use super::*;
 
     fn package(files: &[(&str, &str)], file: &str) -> Result<Package, Error> {
@@ -147,7 +178,18 @@ mod tests {
 
     #[test]
     fn defaults_come_from_the_nearest_manifest() {
-        let files = [("Cargo.toml", ""), ("web/package.json", "{}"), ("tool/go.mod", ""), ("py/setup.py", "")];
+        let files = [
+            ("Cargo.toml", ""),
+            ("Cargo.lock", ""),
+            ("src/lib.rs", "#[test]"),
+            ("src/Makefile", ""),
+            ("web/package.json", r#"{"scripts": {"test": "node test.js"}}"#),
+            ("web/test.js", ""),
+            ("tool/go.mod", ""),
+            ("tool/a_test.go", ""),
+            ("py/setup.py", ""),
+            ("py/test_a.py", ""),
+        ];
         for (file, path, test) in [
             ("src/lib.rs", "", "cargo test --offline"),
             ("web/src/a.js", "web", "npm test"),

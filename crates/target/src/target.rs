@@ -4,49 +4,41 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gainsay_repo::{AtPath, Changes, digest, is_stored, tree};
+use gainsay_repo::{AtPath, Changes, WORK_FOLDER, digest, is_stored};
 use gainsay_sandbox::Command;
-use tempfile::TempDir;
 
-use crate::{Error, Package, RunningServices, Scratch, is_manifest};
+use crate::surroundings::Surroundings;
+use crate::{Error, Package, RunningServices, Scratch, detect};
 
 const COMMAND_LIMIT: Duration = Duration::from_secs(30 * 60);
-/// Where package managers and compilers keep their caches, below the home folder.
-const CACHES: &[&str] = &[".cache", ".cargo", ".npm", ".m2", ".gradle", "go"];
+/// The folders of `.gainsay/` that drivers are loaded from.
+const SHARED_WITH_DRIVERS: [&str; 2] = ["sdk", "drivers"];
 /// Neither Python nor any language that is compiled can load this.
 const UNLOADABLE: &str = "gainsay broke this file on purpose ) ] } ( \n";
 
 /// The scratch copy, with one package's commands and environment.
 pub struct Target<'a> {
-    scratch: &'a mut Scratch,
-    package: Package,
-    /// `$GAINSAY_ENV`: where `setup` installs things. Its `bin` leads the `PATH`.
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) package: Package,
+    pub(crate) surroundings: Surroundings,
     environment: PathBuf,
-    temporary: TempDir,
 }
 
 impl<'a> Target<'a> {
     /// Sets the package up, unless that was done with the same commands and manifests, and builds it.
     pub fn prepare(scratch: &'a mut Scratch, package: Package) -> Result<Self, Error> {
-        let name = &digest([&package.path])[..8];
-        let environments = scratch.repository().work_folder("environments")?;
-        let temporary = tempfile::Builder::new().prefix("gainsay-").tempdir().at(&std::env::temp_dir())?;
-        let target = Self { scratch, package, environment: environments.join(name), temporary };
-
-        let (stamp, stamp_file) = (target.setup_stamp(), format!("{name}.ready"));
-        if std::fs::read_to_string(environments.join(&stamp_file)).ok().as_ref() != Some(&stamp) {
-            tree::remove(&environments, &stamp_file)?;
-            if target.environment.exists() {
-                std::fs::remove_dir_all(&target.environment).at(&target.environment)?;
-            }
-            std::fs::create_dir(&target.environment).at(&target.environment)?;
-            // Installing needs the user's registries and proxies.
-            target.run("setup", &target.package.setup, Command::inherit_environment)?;
-            target.scratch.restore()?;
-            tree::write(&environments, &stamp_file, stamp.as_bytes())?;
-        }
+        let environment = scratch.folder().join("environments").join(&digest([&package.path])[..8]);
+        std::fs::create_dir_all(&environment).at(&environment)?;
+        let surroundings = Surroundings::new(scratch.repository(), scratch.folder())?;
+        let mut target = Self { scratch, package, surroundings, environment };
+        target.set_up()?;
         target.build()?;
         Ok(target)
+    }
+
+    /// `$GAINSAY_ENV`: where `setup` installs things. Its `bin` leads the `PATH`.
+    pub fn environment(&self) -> &Path {
+        &self.environment
     }
 
     pub fn scratch(&self) -> &Scratch {
@@ -84,15 +76,18 @@ impl<'a> Target<'a> {
     /// Runs the project's own tests.
     pub fn test(&self) -> Result<(), Error> {
         let _services = self.start_services()?;
-        let outcome = self.run("test", &self.package.test, std::convert::identity);
-        self.scratch.restore()?;
+        let outcome = self.scratch.while_building(|| self.run("test", &self.package.test, Self::shell))?;
+        // What is restored may be a tracked file that the build writes.
+        if self.scratch.restore()? {
+            self.build()?;
+        }
         outcome
     }
 
     /// Changes with the commands, and with any file of the project as it is laid now.
     pub fn digest(&self) -> String {
         let paths = self.scratch.originals().iter().map(String::as_str).chain(self.scratch.laid().paths());
-        let file = |path: &str| digest([path.as_bytes(), &std::fs::read(self.root().join(path)).unwrap_or_default()]);
+        let file = |path: &str| digest([path.as_bytes(), &self.scratch.intended(path).unwrap_or_default()]);
         digest(
             paths.filter(|path| !is_stored(path)).map(file).chain([format!("{:?}", self.package), self.setup_stamp()]),
         )
@@ -102,12 +97,40 @@ impl<'a> Target<'a> {
         RunningServices::start(&self.package.services, |line| self.shell(line))
     }
 
-    /// Puts a command in the package's folder and environment. `python_path` comes ahead of the package's own.
+    /// Puts a command in the package's folder and sandbox, where it can read the copy and not change it.
+    /// `python_path` comes ahead of the package's own.
     pub fn place(&self, command: Command, python_path: Option<&Path>) -> Command {
+        self.surroundings.offline(self.locate(command, python_path))
+    }
+
+    /// A line for `sh` with the rights of `build`: it can write to the copy, and has no network.
+    pub fn shell(&self, line: &str) -> Command {
+        self.surroundings.offline(self.writing(line))
+    }
+
+    /// A line for `sh` with the rights of `setup`: also the network, and the user's settings for registries.
+    pub fn setup_shell(&self, line: &str) -> Command {
+        self.surroundings.online(self.writing(line))
+    }
+
+    fn writing(&self, line: &str) -> Command {
+        let command = self.locate(Command::shell(line), None).writable(self.root()).writable(&self.environment);
+        command.timeout(COMMAND_LIMIT).output_limit(1 << 20)
+    }
+
+    fn locate(&self, command: Command, python_path: Option<&Path>) -> Command {
         let folder = self.root().join(&self.package.path);
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let programs = std::iter::once(self.environment.join("bin")).chain(std::env::split_paths(&inherited));
         let modules = python_path.map(Path::to_owned).into_iter().chain([folder.join("src"), folder.clone()]);
+        let work = self.scratch.repository().root().join(WORK_FOLDER);
+        let readable = [self.root(), &self.environment].into_iter().chain(python_path).map(Path::to_owned);
+        let mut command =
+            readable.chain(SHARED_WITH_DRIVERS.map(|name| work.join(name))).fold(command, Command::readable);
+        if detect::is_published_crate(self.scratch.repository().root(), &self.package.path) {
+            // As Cargo treats any dependency: lints that are newer than the code must not fail its build.
+            command = command.env("RUSTFLAGS", "--cap-lints=allow").env("RUSTDOCFLAGS", "--cap-lints=allow");
+        }
         command
             .env("PATH", joined(programs))
             .env("PYTHONPATH", joined(modules))
@@ -121,37 +144,25 @@ impl<'a> Target<'a> {
     }
 
     fn build(&self) -> Result<(), Error> {
-        self.run("build", &self.package.build, std::convert::identity)
+        if self.package.build.is_empty() {
+            return Ok(());
+        }
+        self.scratch.while_building(|| self.run("build", &self.package.build, Self::shell))?
     }
 
-    fn run(&self, stage: &'static str, lines: &[String], adjust: fn(Command) -> Command) -> Result<(), Error> {
+    pub(crate) fn run(
+        &self,
+        stage: &'static str,
+        lines: &[String],
+        shell: fn(&Self, &str) -> Command,
+    ) -> Result<(), Error> {
         for line in lines {
-            let finished = adjust(self.shell(line)).run()?;
+            let finished = shell(self, line).run()?;
             if !finished.succeeded() {
                 return Err(Error::Failed { stage, command: line.clone(), finished });
             }
         }
         Ok(())
-    }
-
-    fn shell(&self, line: &str) -> Command {
-        let home = std::env::home_dir().unwrap_or_default();
-        let shared = CACHES.iter().map(|name| home.join(name)).chain([std::env::temp_dir()]);
-        let shared = shared.filter_map(|folder| folder.canonicalize().ok());
-        let shared = shared.filter(|folder| !self.scratch.repository().root().starts_with(folder));
-        let own = [self.root(), &self.environment, self.temporary.path()].map(Path::to_owned);
-        let command = self.place(Command::shell(line), None).env("TMPDIR", self.temporary.path());
-        shared.chain(own).fold(command, Command::writable).timeout(COMMAND_LIMIT).output_limit(1 << 20)
-    }
-
-    fn setup_stamp(&self) -> String {
-        let is_own =
-            |path: &&String| is_manifest(path) && Path::new(path).parent() == Some(Path::new(&self.package.path));
-        let manifests = self.scratch.originals().iter().filter(is_own);
-        let manifests = manifests.map(|path| std::fs::read(self.root().join(path)).unwrap_or_default());
-        // Installs record absolute paths, so a checkout that moved is set up again.
-        let place = self.root().as_os_str().as_encoded_bytes().to_vec();
-        digest(self.package.setup.iter().map(|line| line.as_bytes().to_vec()).chain(manifests).chain([place]))
     }
 }
 
