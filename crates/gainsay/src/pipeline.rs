@@ -1,10 +1,11 @@
 //! Runs the analyses on a repository, and posts the tasks that they ask for.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use gainsay_finding::{Analysis, Check, Exit, Results, Unknown, Verdict, WaitingTask};
 use gainsay_repo::{Repository, WORK_FOLDER};
-use gainsay_tasks::{Entry, MOST_ATTEMPTS, Queue, Standing, Task};
+use gainsay_tasks::{Entry, MOST_ATTEMPTS, Mark, Queue, Standing, Task};
 
 use crate::analyses::{self, Analyser, Mode, poster};
 use crate::output::Output;
@@ -59,8 +60,9 @@ impl Scope {
             results.absorb(gainsay_services::check(repository.root())?);
         }
         if results.checks.is_empty() {
-            let what = "there are no models in gainsay/, and no system of services was found. To get a model, describe a \
-                        problem: gainsay run --symptom \"what went wrong\" --files FILE...";
+            let what = "there are no models or contracts in gainsay/, and no system of services was found. `gainsay run` \
+                        posts the tasks that write them; to aim it at a problem, add --symptom \"what went wrong\" \
+                        --files FILE...";
             results.unknowns.push(Unknown { analysis: Analysis::Models, what: what.to_owned(), place: None });
         }
         let exit = output.results(&results, self.strict)?;
@@ -88,10 +90,11 @@ pub(crate) fn survey(
     output: &Output,
 ) -> anyhow::Result<Results> {
     let (mut results, mut needed) = (Results::default(), Vec::new());
+    let began = Mark::now(repository)?;
     for analyser in analysers {
         let (found, tasks) = analyser.survey(repository, mode, output)?;
         results.absorb(found);
-        needed.extend(tasks);
+        needed.push(tasks);
     }
     // An analysis writes its commands for the repository's root, and the user may be elsewhere.
     let [git_folder, path] = ["-C ", ""].map(|prefix| program::repository_argument(prefix, repository.root()));
@@ -99,20 +102,27 @@ pub(crate) fn survey(
         finding.apply = finding.apply.as_ref().map(|command| command.replacen("git", &format!("git{git_folder}"), 1));
         finding.replay = finding.replay.as_ref().map(|_| format!("{} replay {}{path}", program::here(), finding.id));
     }
-    if analysers.is_empty() || (needed.is_empty() && !repository.root().join(WORK_FOLDER).exists()) {
+    if analysers.is_empty() || (needed.iter().all(Vec::is_empty) && !repository.root().join(WORK_FOLDER).exists()) {
         return Ok(results);
     }
     let queue = Queue::open(repository)?;
+    for (analyser, tasks) in analysers.iter().zip(&needed) {
+        queue.post_surveyed(&format!("{:?}", analyser.analysis()).to_lowercase(), began, tasks)?;
+    }
+    let mut needed: HashSet<&str> = needed.iter().flatten().map(|task| task.id.as_str()).collect();
     let is_surveyed = |task: &Task| analysers.iter().any(|analyser| analyser.analysis() == poster(task).analysis());
-    let others = queue.waiting()?.into_iter().map(|entry| entry.task).filter(|task| !is_surveyed(task));
-    queue.post(&others.chain(needed.iter().cloned()).collect::<Vec<_>>())?;
-    // In the journal's order, which is that of `task next`.
-    for Entry { task, standing, .. } in queue.entries()?.into_iter().filter(|entry| is_surveyed(&entry.task)) {
-        if standing == Standing::Waiting {
-            results.tasks.push(WaitingTask { id: task.id, title: task.title });
-        } else if needed.iter().any(|needed| needed.id == task.id) {
-            let detail =
-                format!("abandoned after {MOST_ATTEMPTS} rejected answers; `gainsay run --retry` opens it again");
+    let waiting = queue.waiting()?.into_iter().map(|entry| entry.task).filter(is_surveyed);
+    results.tasks.extend(waiting.map(|task| WaitingTask { id: task.id, title: task.title }));
+    results.tasks.iter().for_each(|task| _ = needed.remove(task.id.as_str()));
+    for Entry { task, standing, stopped, .. } in queue.entries()? {
+        if needed.contains(task.id.as_str()) {
+            let detail = match (standing, stopped) {
+                (Standing::Abandoned, stopped) => {
+                    let why = stopped.unwrap_or_else(|| format!("{MOST_ATTEMPTS} rejected answers"));
+                    format!("abandoned after {why}; `gainsay run --retry` opens it again")
+                }
+                _ => "it was settled elsewhere while this check ran; check again".to_owned(),
+            };
             let (analysis, name) = (poster(&task).analysis(), format!("task {}", task.id));
             results.checks.push(Check { analysis, name, verdict: Verdict::Incomplete, detail });
         }

@@ -1,16 +1,22 @@
 //! Tasks for agents, their gates and the journal.
 //!
-//! An analysis never calls a model. It posts a [`Task`]; somebody edits a copy of the repository; and a [`Gate`], which
+//! An analysis never calls a model. It posts a [`Task`]; somebody edits the task's folder; and a [`Gate`], which
 //! is deterministic code, accepts or rejects the edits.
 
 mod brief;
+mod effort;
 mod folder;
 mod journal;
+mod judging;
+mod lease;
 mod queue;
+pub mod secrets;
 mod task;
 
-pub use queue::Queue;
-pub use task::{Entry, Gate, Judgement, MOST_ATTEMPTS, Standing, Task};
+pub use effort::{Effort, Usage, estimate_tokens};
+pub use lease::{Holder, LEASE_TIME, Lease, Taken};
+pub use queue::{BRIEF_FILE, Mark, Queue};
+pub use task::{Entry, Form, Gate, Judgement, MOST_ATTEMPTS, Standing, Task};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

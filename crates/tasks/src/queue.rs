@@ -1,26 +1,56 @@
-//! The task queue of one repository. Any number of processes may use it at once.
+//! The task queue of one repository. Any number of processes may use it at once; each thread opens its own.
 
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::PathBuf;
 
-use gainsay_repo::{AtPath, Changes, Repository, is_stored, tree};
+use gainsay_repo::{AtPath, Repository, WORK_FOLDER, tree};
 
-use crate::journal::Journal;
-use crate::{Entry, Error, Gate, Judgement, Standing, Task, brief, folder};
+use crate::journal::{self, Journal};
+use crate::{Entry, Error, Holder, Taken, Task, Usage, brief, estimate_tokens, folder};
+
+/// Among a task's records, the latest brief.
+pub const BRIEF_FILE: &str = "TASK.md";
 
 pub struct Queue {
-    repository: Repository,
-    journal: Journal,
+    pub(crate) repository: Repository,
+    pub(crate) journal: Journal,
+}
+
+/// A moment in the journal's history.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark(pub(crate) i64);
+
+impl Mark {
+    /// Creates no journal where there is none.
+    pub fn now(repository: &Repository) -> Result<Self, Error> {
+        match repository.root().join(WORK_FOLDER).join(journal::FILE).exists() {
+            true => Queue::open(repository)?.journal.tick(),
+            false => Ok(Self(0)),
+        }
+    }
 }
 
 impl Queue {
     pub fn open(repository: &Repository) -> Result<Self, Error> {
-        let journal = Journal::open(&repository.work_folder("")?.join("journal.sqlite"))?;
-        Ok(Self { repository: repository.clone(), journal })
+        Ok(Self { repository: repository.clone(), journal: Journal::open(&repository.work_folder("")?)? })
     }
 
-    /// Makes `tasks` the ones that wait, and withdraws the others.
+    /// [`Self::post_surveyed`], for a queue that has one poster and no overlapping surveys.
     pub fn post(&self, tasks: &[Task]) -> Result<(), Error> {
-        self.journal.post(tasks)
+        self.post_surveyed("", self.journal.tick()?, tasks)
+    }
+
+    /// Makes `tasks` the ones of `poster` that wait, and withdraws its others. An abandoned task stays so.
+    ///
+    /// `began` is from before the survey read anything. A task that was accepted since is not opened again, and if a
+    /// survey that began later has posted already, its word stands.
+    pub fn post_surveyed(&self, poster: &str, began: Mark, tasks: &[Task]) -> Result<(), Error> {
+        self.journal.post(poster, began, tasks)
+    }
+
+    /// Gives up on a task that has attempts left.
+    pub fn abandon(&self, id: &str, why: &str) -> Result<(), Error> {
+        self.journal.abandon(id, &crate::secrets::redact(why))
     }
 
     /// Gives abandoned tasks a full set of attempts when they are next posted.
@@ -28,16 +58,54 @@ impl Queue {
         self.journal.reopen_abandoned()
     }
 
+    /// Oldest first. [`Self::entry`] has a task's instructions and files.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
-        self.journal.entries()
+        self.journal.entries("TRUE ORDER BY rowid", [])
     }
 
+    /// In the order in which they were last posted.
     pub fn waiting(&self) -> Result<Vec<Entry>, Error> {
-        Ok(self.entries()?.into_iter().filter(|entry| entry.standing == Standing::Waiting).collect())
+        self.journal.entries(journal::WAITING, [])
     }
 
     pub fn entry(&self, id: &str) -> Result<Entry, Error> {
-        self.entries()?.into_iter().find(|entry| entry.task.id == id).ok_or_else(|| Error::NoSuchTask(id.to_owned()))
+        self.journal.entry(id)
+    }
+
+    /// Leases the task that `holder` has already, or else the first that nobody else holds.
+    pub fn take_next(&self, holder: &Holder) -> Result<Taken, Error> {
+        let is_more_expected = || Ok::<_, Error>(self.expectation()?.try_lock().is_err());
+        let was_expected = is_more_expected()?;
+        Ok(match self.journal.take_next(holder)? {
+            Taken::NoneWaits if was_expected || is_more_expected()? => Taken::AllHeld(Vec::new()),
+            taken => taken,
+        })
+    }
+
+    /// While the result lives, nobody is told that no task waits. It spans a submission and the survey after it.
+    pub fn expect_more(&self) -> Result<File, Error> {
+        let lock = self.expectation()?;
+        lock.lock_shared().at(self.repository.root())?;
+        Ok(lock)
+    }
+
+    fn expectation(&self) -> Result<File, Error> {
+        let folder = self.repository.work_folder("tasks")?;
+        Ok(File::open(&folder).at(&folder)?)
+    }
+
+    /// Leases one task. `None` if it does not wait, or somebody else holds it.
+    pub fn take(&self, id: &str, holder: &Holder) -> Result<Option<Entry>, Error> {
+        self.journal.take(id, holder)
+    }
+
+    pub fn release(&self, id: &str) -> Result<(), Error> {
+        self.journal.release(&self.journal.heading(id)?.task.id)
+    }
+
+    /// Adds what a back end spent on the task. From then on the task's usage is no longer estimated from its texts.
+    pub fn record_usage(&self, id: &str, usage: Usage) -> Result<(), Error> {
+        self.journal.record_usage(id, usage)
     }
 
     /// Stores again what an accepted answer to the same inputs stored, and says whether that changed anything. Where
@@ -50,73 +118,44 @@ impl Queue {
             return Ok(false);
         }
         self.repository.store(&differing)?;
+        self.journal.record_stored(id)?;
         Ok(true)
     }
 
-    /// The task's copy of the repository, made on first use.
+    /// Where the task's transcript and other records go. It holds [`Self::copy`].
+    pub fn records(&self, id: &str) -> Result<PathBuf, Error> {
+        Ok(self.repository.work_folder(&format!("tasks/{}", self.journal.heading(id)?.task.id))?)
+    }
+
+    /// The folder that the answer is written in, made on first use: the task's files, or a copy of the repository.
     pub fn copy(&self, id: &str) -> Result<PathBuf, Error> {
-        let id = self.entry(id)?.task.id;
-        let copy = self.repository.work_folder(&format!("tasks/{id}/repo"))?;
-        if self.journal.seeded(&id)?.is_empty() || copy.read_dir().at(&copy)?.next().is_none() {
-            self.journal.record_seeded(&id, &folder::seed(self.repository.root(), &copy)?)?;
+        let records = self.records(id)?;
+        // Two processes that filled the folder at once would each take the other's files for edits.
+        let lock = File::open(&records).at(&records)?;
+        lock.lock().at(&records)?;
+        let copy = records.join("repo");
+        if copy.is_symlink() {
+            std::fs::remove_file(&copy).at(&copy)?;
+        }
+        let is_emptied = copy.read_dir().map_or(true, |mut files| files.next().is_none());
+        std::fs::create_dir_all(&copy).at(&copy)?;
+        let seeded = self.journal.seeded(id)?;
+        if seeded.as_ref().is_none_or(|seeded| is_emptied && !seeded.is_empty()) {
+            if seeded.is_some() {
+                self.journal.record_seeded(id, None)?;
+            }
+            let seeded = folder::seed(&self.entry(id)?.task, self.repository.root(), &copy)?;
+            self.journal.record_seeded(id, Some(&seeded))?;
         }
         Ok(copy)
     }
 
     /// All that an agent needs in order to answer. `program` is how to call gainsay.
     pub fn brief(&self, id: &str, program: &str) -> Result<String, Error> {
-        Ok(brief::brief(&self.entry(id)?, &self.copy(id)?, program))
-    }
-
-    /// Judges the answer as it stands, and records nothing.
-    pub fn try_answer(&self, id: &str, gate: &dyn Gate) -> Result<Judgement, Error> {
         let entry = self.entry(id)?;
-        if entry.standing != Standing::Waiting {
-            return Err(Error::Closed { id: id.to_owned(), standing: entry.standing });
-        }
-        let copy = self.copy(id)?;
-        let feedback = match folder::edits(&copy, &self.journal.seeded(id)?)? {
-            Ok(answer) if !answer.is_empty() => match self.refresh_outdated(id, &copy, &answer)? {
-                Some(feedback) => feedback,
-                None => return gate.judge(&entry.task, &answer),
-            },
-            Ok(_) => format!("Nothing was changed in {}, so there is no answer yet.", copy.display()),
-            Err(refusal) => refusal,
-        };
-        Ok(Judgement::Rejected { feedback })
-    }
-
-    /// An answer that builds on an old version of a source file would undo the user's later edits to it.
-    fn refresh_outdated(&self, id: &str, copy: &Path, answer: &Changes) -> Result<Option<String>, Error> {
-        let (root, mut seeded) = (self.repository.root(), self.journal.seeded(id)?);
-        let mut outdated = Vec::new();
-        for path in answer.paths().filter(|path| !is_stored(path) && root.join(path).is_file()) {
-            let current = folder::digest_of(&root.join(path))?;
-            if seeded.insert(path.to_owned(), current.clone()) != Some(current) {
-                outdated.push(path.to_owned());
-            }
-        }
-        if outdated.is_empty() {
-            return Ok(None);
-        }
-        let kept = copy.with_file_name("superseded");
-        answer.only(|path| outdated.iter().any(|old| old == path)).write_to(&kept)?;
-        tree::mirror(root, copy, &outdated)?;
-        self.journal.record_seeded(id, &seeded)?;
-        Ok(Some(format!(
-            "The user has changed {} since this task began. The copy now has the new text, and yours is in {}. Make your edits again.",
-            outdated.join(", "),
-            kept.display()
-        )))
-    }
-
-    /// The journal is written before the files, so that after a kill [`Self::recall`] finishes the job.
-    pub fn submit(&self, id: &str, gate: &dyn Gate) -> Result<Judgement, Error> {
-        let judgement = self.try_answer(id, gate)?;
-        self.journal.record(id, &judgement)?;
-        if let Judgement::Accepted { store, .. } = &judgement {
-            self.repository.store(store)?;
-        }
-        Ok(judgement)
+        let brief = brief::brief(&entry, &self.copy(id)?, program);
+        tree::write(&self.records(id)?, BRIEF_FILE, brief.as_bytes())?;
+        self.journal.record_start(id, estimate_tokens(brief.len() + entry.task.given_bytes()))?;
+        Ok(brief)
     }
 }
