@@ -1,38 +1,60 @@
-//! How a model's driver is started.
+//! How a model's driver is built and started. The name of its file says which SDK serves it.
 
+mod built;
+mod go;
+mod java;
+mod rust;
+
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gainsay_driver::{Launch, sdk};
-use gainsay_repo::{read_text, tree};
+use gainsay_repo::tree;
 use gainsay_sandbox::Command;
 use gainsay_target::Target;
 
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::model::Model;
 use crate::stored::manifest::Manifest;
 use crate::stored::model_folder;
 
-const PYTHON_DRIVER: &str = "driver.py";
+#[derive(Clone, Copy)]
+enum Sdk {
+    Python,
+    JavaScript,
+    Rust,
+    Go,
+    Java,
+}
+
+const DRIVERS: &[(&str, Sdk)] = &[
+    ("driver.py", Sdk::Python),
+    ("driver.js", Sdk::JavaScript),
+    ("driver.mjs", Sdk::JavaScript),
+    ("driver.cjs", Sdk::JavaScript),
+    ("driver.rs", Sdk::Rust),
+    ("src/main.rs", Sdk::Rust),
+    ("driver.go", Sdk::Go),
+    ("Driver.java", Sdk::Java),
+];
+const ANY_DRIVER: &str = "driver.py (or driver.js, driver.mjs, driver.rs, driver.go or Driver.java)";
 
 /// The driver's file, if the model lacks it.
 pub(crate) fn missing_driver(manifest: &Manifest, has: impl Fn(&str) -> bool) -> Option<&'static str> {
-    (manifest.command.is_none() && !has(PYTHON_DRIVER)).then_some(PYTHON_DRIVER)
+    (manifest.command.is_none() && !DRIVERS.iter().any(|(file, _)| has(file))).then_some(ANY_DRIVER)
 }
 
 impl Model {
+    /// Builds the driver for the code as it is laid now, unless that was done before. A compiled driver does not
+    /// follow later changes, so call this again within [`Target::with`].
     pub(crate) fn launch(&self, target: &Target) -> Result<Launch> {
-        let folder = target.root().join(model_folder(&self.name));
-        let python_sdk = target.scratch().repository().work_folder("sdk/python")?;
-        for (path, text) in sdk::PYTHON {
-            if read_text(&python_sdk.join(path)).ok().as_deref() != Some(text) {
-                tree::write(&python_sdk, path, text.as_bytes())?;
-            }
-        }
-        let faults: Vec<&str> = self.manifest.faults.iter().map(|fault| fault.kind.as_str()).collect();
+        let folder = self.folder_in(target);
+        let python_sdk = unpack(&target.scratch().repository().work_folder("sdk/python")?, sdk::PYTHON)?;
         let command = match &self.manifest.command {
             Some(line) => Command::shell(line),
-            None => Command::new("python3").args(["-u", "-m", "gainsay"]).arg(folder.join(PYTHON_DRIVER)),
+            None => self.command(target)?,
         };
+        let faults: Vec<&str> = self.manifest.faults.iter().map(|fault| fault.kind.as_str()).collect();
         let command = target
             .place(command, Some(&python_sdk))
             .env("GAINSAY_ROOT", target.root())
@@ -40,4 +62,40 @@ impl Model {
             .env("GAINSAY_FAULTS", faults.join(" "));
         Ok(Launch { command, reply_limit: Duration::from_secs(self.manifest.bounds.reply_seconds.into()) })
     }
+
+    fn folder_in(&self, target: &Target) -> PathBuf {
+        target.root().join(model_folder(&self.name))
+    }
+
+    fn command(&self, target: &Target) -> Result<Command> {
+        let Some((file, sdk)) = DRIVERS.iter().find(|(file, _)| self.files.contains_key(*file)) else {
+            refuse!("{}/{ANY_DRIVER} is missing", model_folder(&self.name));
+        };
+        let driver = self.folder_in(target).join(file);
+        match sdk {
+            Sdk::Python => Ok(Command::new("python3").args(["-u", "-m", "gainsay"]).arg(driver)),
+            Sdk::JavaScript => {
+                // Node looks in every folder above a file, for `import` and `require` alike.
+                let above = target.root().parent().unwrap_or(target.root());
+                let package = unpack(&above.join("node_modules/gainsay"), sdk::JAVASCRIPT)?;
+                Ok(Command::new("node").arg(package.join("src/main.js")).arg(driver))
+            }
+            Sdk::Rust => rust::command(self, target, &driver),
+            Sdk::Go => go::command(self, target),
+            Sdk::Java => java::command(self, target),
+        }
+    }
+}
+
+/// Leaves alone what is there already, since build tools go by a file's time.
+fn write_if_changed(folder: &Path, path: &str, text: &str) -> Result<()> {
+    if std::fs::read(folder.join(path)).ok().as_deref() != Some(text.as_bytes()) {
+        tree::write(folder, path, text.as_bytes())?;
+    }
+    Ok(())
+}
+
+fn unpack(folder: &Path, files: sdk::Files) -> Result<PathBuf> {
+    files.iter().try_for_each(|(path, text)| write_if_changed(folder, path, text))?;
+    Ok(folder.to_owned())
 }
