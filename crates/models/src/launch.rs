@@ -76,8 +76,7 @@ impl Model {
             Sdk::Python => Ok(Command::new("python3").args(["-u", "-m", "gainsay"]).arg(driver)),
             Sdk::JavaScript => {
                 // Node looks in every folder above a file, for `import` and `require` alike.
-                let above = target.root().parent().unwrap_or(target.root());
-                let package = unpack(&above.join("node_modules/gainsay"), sdk::JAVASCRIPT)?;
+                let package = unpack(&target.root().join("gainsay/node_modules/gainsay"), sdk::JAVASCRIPT)?;
                 Ok(Command::new("node").arg(package.join("src/main.js")).arg(driver))
             }
             Sdk::Rust => rust::command(self, target, &driver),

@@ -28,8 +28,9 @@ pub(super) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub(super) fn new(target: &'a Target<'a>, language: &str, sdk: sdk::Files) -> Result<Self> {
-        let folder = |name: &str| target.scratch().repository().work_folder(&format!("drivers/{name}"));
-        let builder = Self { target, workshop: folder(language)?, builds: folder("built")?, sdk };
+        let folder = target.environment().join("drivers");
+        let builder = Self { target, workshop: folder.join(language), builds: folder.join("built"), sdk };
+        fs::create_dir_all(&builder.builds).at(&builder.builds)?;
         super::unpack(&builder.sdk_folder(), sdk)?;
         Ok(builder)
     }
@@ -64,19 +65,15 @@ impl<'a> Builder<'a> {
         Ok(folder)
     }
 
-    /// Runs `program`, which is gainsay's own text, as the package's build commands are run.
+    /// Runs `program`, which is gainsay's own text, as the package's build commands are run. Paths go in as
+    /// arguments of the shell, so that none needs quoting.
     pub(super) fn run(&self, program: &str, adjust: impl FnOnce(Command) -> Command) -> Result<()> {
-        self.finish(program, adjust(self.with_arguments(self.target.shell(&format!("{program} \"$@\"")))))
+        self.finish(program, adjust(self.target.shell(&format!("{program} \"$@\"")).arg("sh")))
     }
 
     /// The same with the rights of `setup`, for a command that downloads and runs none of the project's code.
     pub(super) fn fetch(&self, program: &str, adjust: impl FnOnce(Command) -> Command) -> Result<()> {
-        self.finish(program, adjust(self.with_arguments(self.target.setup_shell(&format!("{program} \"$@\"")))))
-    }
-
-    /// Paths go in as arguments of the shell, so that none needs quoting.
-    fn with_arguments(&self, shell: Command) -> Command {
-        shell.arg("sh").writable(&self.workshop).writable(&self.builds)
+        self.finish(program, adjust(self.target.setup_shell(&format!("{program} \"$@\"")).arg("sh")))
     }
 
     fn finish(&self, program: &str, command: Command) -> Result<()> {

@@ -24,7 +24,9 @@ pub(super) fn command(model: &Model, target: &Target, driver: &Path) -> Result<C
         write_if_changed(&package, "Cargo.toml", &manifest(&builder, model, driver)?.to_string())?;
         // The driver gets the versions that the project uses.
         let projects = enclosing(&builder).into_iter().map(|folder| folder.join("Cargo.lock"));
-        if let Some(lock) = [model.folder_in(target).join("Cargo.lock")].into_iter().chain(projects).find(|lock| lock.is_file()) {
+        if let Some(lock) =
+            [model.folder_in(target).join("Cargo.lock")].into_iter().chain(projects).find(|lock| lock.is_file())
+        {
             write_if_changed(&package, "Cargo.lock", &read_text(&lock)?)?;
         }
         let in_package = |command: Command| command.arg("--manifest-path").arg(package.join("Cargo.toml"));

@@ -61,7 +61,8 @@ impl Expected {
         assert!(self.failure.as_ref().is_none_or(|kind| *kind == failure.kind), "kind of {context}");
         if let Some(stem) = &self.fails_in {
             let file = Path::new(failure.file.as_deref().unwrap_or_default());
-            let is_placed = file.is_relative() && file.file_stem().is_some_and(|found| found.eq_ignore_ascii_case(stem));
+            let is_placed =
+                file.is_relative() && file.file_stem().is_some_and(|found| found.eq_ignore_ascii_case(stem));
             assert!(is_placed && failure.line > Some(0), "place of {context}");
         }
     }
@@ -84,7 +85,8 @@ pub(crate) fn pass(file: &str, launcher: Launcher) {
     let declared = driver.declarations(&Setup { constants: cases[0].constants.clone(), ..Setup::default() }).unwrap();
     assert!(declares.is_none_or(|declares| declares == declared), "{declared:?}");
 
-    let runs: Vec<(&Case, Run)> = cases.iter().filter_map(|case| Some((case, step_through(case, &mut driver)?))).collect();
+    let runs: Vec<(&Case, Run)> =
+        cases.iter().filter_map(|case| Some((case, step_through(case, &mut driver)?))).collect();
     let mut second = launch.start().unwrap();
     second.declarations(&runs[0].1.schedule.setup).unwrap();
     for (case, run) in runs.iter().rev() {
@@ -126,7 +128,8 @@ pub(crate) fn log_a_trace(launcher: Launcher) {
     let echo = "é😀".repeat(50_000);
     let constants = json!({"Nodes": ["a", "b"], "Fifo": true, "Drift": false, "Echo": echo});
     let mut driver = launch.start().unwrap();
-    let mut run = driver.reset(&Setup { constants: constants.as_object().unwrap().clone(), ..Setup::default() }).unwrap();
+    let mut run =
+        driver.reset(&Setup { constants: constants.as_object().unwrap().clone(), ..Setup::default() }).unwrap();
     driver.step(&mut run, &parse("Deliver a b")).unwrap();
 
     let state = |flight: &[u32]| json!({"flight": flight, "now": 0, "echo": echo});
