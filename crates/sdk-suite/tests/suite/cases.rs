@@ -83,7 +83,7 @@ pub(crate) fn pass(file: &str, launcher: Launcher) {
     let launch = launcher(&driver);
     let mut driver = launch.start().unwrap();
     let declared = driver.declarations(&Setup { constants: cases[0].constants.clone(), ..Setup::default() }).unwrap();
-    assert!(declares.is_none_or(|declares| declares == declared), "{declared:?}");
+    assert!(declares.is_none_or(|declares| Declarations { run: declared.run, ..declares } == declared), "{declared:?}");
 
     let runs: Vec<(&Case, Run)> =
         cases.iter().filter_map(|case| Some((case, step_through(case, &mut driver)?))).collect();

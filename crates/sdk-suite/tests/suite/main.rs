@@ -43,3 +43,42 @@ fn rust() {
     // Within a workspace, a panic names its file from the workspace's root.
     passes_everything("rust", |_| Command::new(env!("CARGO_BIN_EXE_suite-driver")).folder(sdk("..")));
 }
+
+#[test]
+fn javascript() {
+    let node = Command::new("node").arg(sdk("javascript/src/main.js"));
+    passes_everything("javascript", |_| node.clone().arg(root("javascript").join("gainsay/driver.mjs")));
+}
+
+#[test]
+fn java() {
+    let classes = tempfile::tempdir().unwrap();
+    let sources = ["gainsay/Counting.java", "gainsay/Mail.java", "Counter.java"].map(|file| root("java").join(file));
+    let sdk_files = std::fs::read_dir(sdk("java/src/gainsay")).unwrap().map(|file| file.unwrap().path());
+    build(
+        Command::new("javac")
+            .args(["-J-XX:TieredStopAtLevel=1", "-d"])
+            .arg(classes.path())
+            .args(sources)
+            .args(sdk_files),
+    );
+    passes_everything("java", |driver| {
+        let class = if driver == "mail" { "Mail" } else { "Counting" };
+        let java = Command::new("java").arg("-cp").arg(classes.path()).args(["gainsay.Server", class]);
+        java.env("GAINSAY_SOURCE_PATH", root("java"))
+    });
+}
+
+#[test]
+fn c() {
+    let folder = tempfile::tempdir().unwrap();
+    let binary = folder.path().join("driver");
+    let warnings = ["-std=c11", "-Wall", "-Wextra", "-pedantic", "-Werror"];
+    build(Command::new("cc").args(warnings).arg(sdk("c/driver.c")).arg("-o").arg(&binary));
+    cases::pass("protocol.json", &|driver| launch(Command::new(&binary), &sdk("c"), driver));
+}
+
+fn build(command: Command) {
+    let finished = command.run().unwrap();
+    assert!(finished.succeeded(), "{}", finished.last_lines());
+}

@@ -1,0 +1,7 @@
+package tickets;
+
+public interface Stock {
+    int read();
+
+    void write(int tickets);
+}
