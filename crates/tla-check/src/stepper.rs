@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use gainsay_tla_eval::{
-    Entered, Exporter, Fallible, Fault, Generator, Inquiry, Machine, Naming, Predicate, Side, Term, Word,
+    Entered, Focus, Exporter, Fallible, Fault, Generator, Inquiry, Machine, Naming, Predicate, Side, Term, Word,
 };
 use gainsay_tla_syntax::{Diagnostic, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -125,6 +125,21 @@ impl Stepper {
     /// `Assert` is an evaluation error here.
     pub fn successors(&mut self, state: &State) -> Result<Vec<Step>, Error> {
         self.run(&[state], |this| this.next.run(&mut this.machine).and_then(|()| this.generated()))
+    }
+
+    /// The successors whose steps pass through one of `actions`; the rest of the spec is not evaluated. Of `arguments`,
+    /// booleans, integers and strings narrow them further, and a string also matches the model value of that name.
+    pub fn successors_by(
+        &mut self,
+        state: &State,
+        actions: &[impl AsRef<str>],
+        arguments: Vec<Option<Value>>,
+    ) -> Result<Vec<Step>, Error> {
+        let names = actions.iter().map(|name| name.as_ref().into()).collect();
+        self.run(&[state], |this| {
+            this.machine.inquiry = Inquiry::focused_on(Focus { names, arguments });
+            this.next.run(&mut this.machine).and_then(|()| this.generated())
+        })
     }
 
     /// Why `action` cannot be taken from `state`; `None` if it can. Missing and `None` arguments match anything.

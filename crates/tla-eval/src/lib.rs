@@ -17,7 +17,7 @@ pub use compiler::{Compiler, Generator, Options, Predicate, Term};
 pub use expand::{Atom, Behaviour, Ltl, MAX_EXPANSION_DEPTH, Naming, Obligation, Part};
 pub use fault::{Fallible, Fault, FaultKind};
 pub use orbit::Orbits;
-pub use run::{Blocked, Entered, Inquiry, MAX_RECURSION, Machine, Progress, Settings, Side};
+pub use run::{Blocked, Entered, Focus, Inquiry, MAX_RECURSION, Machine, Progress, Settings, Side};
 pub use spec::{Formula, Input, Level, Spec};
 pub use symmetry::Symmetry;
 pub use value::{Exporter, Heap, Items, MAX_SET_SIZE, MAX_VALUE_DEPTH, Value, Word, mix};

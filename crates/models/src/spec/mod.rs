@@ -11,17 +11,17 @@ use std::time::Duration;
 
 use gainsay_driver::{Event, Observation};
 pub(crate) use gainsay_tla_check::State;
-use gainsay_tla_check::{Application, LoadOptions, Model, Step, Stepper, Value};
+use gainsay_tla_check::{LoadOptions, Model, Step, Stepper, Value};
+use gainsay_tla_trace::values::{Shape, compare, model_values, states_after};
 use serde_json::{Map, Value as Json};
 
 pub(crate) use self::property::Property;
 pub(crate) use self::search::*;
 use crate::error::{Error, Result, refuse};
-use crate::values::{Shape, compare};
 
 /// For one state's successors, or one property: a spec can ask for more than any machine could list.
 const STEP_LIMIT: Duration = Duration::from_secs(60);
-const MOST_CACHED_STATES: usize = 100_000;
+const MOST_CACHED_STATES: usize = 10_000;
 /// How many states are looked at to learn what kinds of value each variable takes.
 const SHAPE_SAMPLE: usize = 5000;
 
@@ -41,6 +41,7 @@ fn refusal(root: &str, error: &gainsay_tla_check::Error) -> Error {
     Error::Refused(error.rendered.replace(root, "").trim_start_matches("error: ").trim_end().to_owned())
 }
 
+#[allow(dead_code)]
 impl Spec {
     pub(crate) fn load(root: &Path, folder: &str) -> Result<Self> {
         // A model that reads the outside world could be made to pass without a change to its files.
@@ -56,6 +57,19 @@ impl Spec {
         }
         let (constants, stepper) = (model.constants(), RefCell::new(stepper));
         Ok(Self { model, root, constants, initial, stepper, successors: RefCell::default(), shapes: OnceCell::new() })
+    }
+
+    pub(crate) fn engine(&self) -> &Model {
+        &self.model
+    }
+
+    /// An error of the engine, without the scratch copy's path.
+    pub(crate) fn refusal(&self, error: &gainsay_tla_check::Error) -> Error {
+        refusal(&self.root, error)
+    }
+
+    pub(crate) fn value_of(&self, name: &str, state: &State) -> Result<Value> {
+        self.stepper.borrow_mut().value_of(name, state).map_err(|error| refusal(&self.root, &error))
     }
 
     pub(crate) fn variables(&self) -> &[String] {
@@ -98,14 +112,13 @@ impl Spec {
 
     /// The states that `event` can lead to. Constraints do not apply.
     pub(crate) fn after(&self, state: &State, event: &Event) -> Result<Vec<State>> {
-        let steps = self.successors(state)?;
-        let matching = steps.iter().filter(|step| step.actions.iter().any(|action| is_reported_by(action, event)));
-        Ok(matching.map(|step| step.state.clone()).collect())
+        let states = states_after(&mut self.stepper.borrow_mut(), state, &event.action, &event.args);
+        states.map_err(|error| refusal(&self.root, &error))
     }
 
     /// In words, why `event` leads nowhere from `state`.
     pub(crate) fn why_not(&self, state: &State, event: &Event) -> String {
-        let known = self.model_values();
+        let known = model_values(&self.constants);
         let arguments: Vec<Option<Value>> =
             event.args.iter().map(|argument| Shape::default().decode(argument, &known)).collect();
         let blocker = self.stepper.borrow_mut().why_not(state, &event.action, &arguments);
@@ -134,7 +147,7 @@ impl Spec {
 
     /// A state in which the variables at `positions` are as observed. The others mean nothing.
     pub(crate) fn decode(&self, seen: &Observation, positions: &BTreeSet<usize>) -> Result<Option<State>> {
-        let (shapes, known) = (self.shapes()?, self.model_values());
+        let (shapes, known) = (self.shapes()?, model_values(&self.constants));
         let value = |(at, name): (usize, &String)| match positions.contains(&at) {
             true => shapes[at].decode(seen.state.get(name)?, &known),
             false => Some(self.initial[0][at].clone()),
@@ -193,27 +206,4 @@ impl Spec {
         }
         Ok(self.shapes.get_or_init(|| shapes))
     }
-
-    fn model_values(&self) -> BTreeSet<Value> {
-        let mut pending: Vec<&Value> = self.constants.iter().map(|(_, value)| value).collect();
-        let mut found = BTreeSet::new();
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::ModelValue(_) => drop(found.insert(value.clone())),
-                Value::Set(elements) => pending.extend(elements.iter()),
-                Value::Function(pairs) => pending.extend(pairs.iter().flat_map(|(key, value)| [key, value])),
-                _ => {}
-            }
-        }
-        found
-    }
-}
-
-fn is_reported_by(action: &Application, event: &Event) -> bool {
-    let matches = |(argument, reported): (&Option<Value>, &Json)| {
-        reported.is_null() || argument.as_ref().is_none_or(|value| compare(value, reported).is_ok())
-    };
-    action.name == event.action
-        && event.args.len() <= action.arguments.len()
-        && action.arguments.iter().zip(&event.args).all(matches)
 }

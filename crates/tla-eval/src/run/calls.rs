@@ -143,7 +143,7 @@ impl Compiler<'_> {
             self.machine.functions[number] = Some(Arc::new(Routine { first_argument: slots.start, slots, body }));
         }
         while let Some(Unlinked { number, slots, first_argument, body, naming }) = self.unlinked_procedures.pop() {
-            let rest = Rest::new(test(Machine::resume_caller), naming);
+            let rest = Rest::new(test(Machine::resume_caller), naming).before_any_action();
             let body = self.step(&body, rest).code;
             self.machine.procedures[number] = Some(Arc::new(Routine { slots, first_argument, body }));
         }

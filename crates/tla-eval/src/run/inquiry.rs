@@ -2,7 +2,10 @@
 
 use gainsay_tla_syntax::{Span, Text};
 
-use crate::value::Word;
+use crate::value::{Heap, Tag, Value, Word};
+
+/// Stands among the actions ahead where a recursive call hides them.
+pub(super) const ANY_ACTION: &str = "*";
 
 /// An operator applied to arguments; `None` for one that could not be evaluated.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +23,36 @@ pub struct Blocked {
     passed: usize,
 }
 
+/// The only actions whose successors are wanted.
+pub struct Focus {
+    pub names: Vec<Text>,
+    /// Booleans, integers and strings; a string also matches the model value of that name. `None` matches anything.
+    pub arguments: Vec<Option<Value>>,
+}
+
+impl Focus {
+    pub(super) fn is_among(&self, actions: &[Text]) -> bool {
+        actions.iter().any(|action| &**action == ANY_ACTION || self.names.contains(action))
+    }
+
+    pub(super) fn allows(&self, heap: &Heap, arguments: &[Option<Word>]) -> bool {
+        arguments.iter().zip(&self.arguments).all(|pair| match pair {
+            (Some(word), Some(Value::String(text))) => {
+                matches!(word.tag(), Tag::String | Tag::Model) && heap.spelling(*word) == *text
+            }
+            (Some(word), Some(Value::Int(number))) => i32::try_from(*number).is_ok_and(|n| *word == Word::int(n)),
+            (Some(word), Some(Value::Bool(truth))) => *word == Word::bool(*truth),
+            _ => true,
+        })
+    }
+}
+
 #[derive(Default)]
 pub struct Inquiry {
+    /// Paths that cannot pass through it are not taken.
+    pub focus: Option<Focus>,
+    /// Whether the path so far has passed through the focus.
+    pub(super) is_in_focus: bool,
     /// The action asked about. Missing and `None` arguments match anything.
     pub wanted: Option<Entered>,
     pub furthest: Option<Blocked>,
@@ -35,6 +66,15 @@ pub struct Inquiry {
 impl Inquiry {
     pub fn about(wanted: Option<Entered>) -> Self {
         Self { wanted, ..Self::default() }
+    }
+
+    pub fn focused_on(focus: Focus) -> Self {
+        Self { focus: Some(focus), ..Self::default() }
+    }
+
+    /// The focus, while the path has yet to pass through it.
+    pub(super) fn sought(&self) -> Option<&Focus> {
+        self.focus.as_ref().filter(|_| !self.is_in_focus)
     }
 
     pub(super) fn is_inside(&self) -> bool {

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use gainsay_tla_syntax::{Span, Text, with_stack};
 
 use super::conditions::connective;
+use super::inquiry::ANY_ACTION;
 use super::{Entered, Machine, Operand, Side, Test, test};
 use crate::Compiler;
 use crate::expand::{Naming, NodeRef, Slot, Step, StepKind};
@@ -47,6 +48,9 @@ impl Rest {
     pub(crate) fn emit(variables: &[Text], initial: bool, naming: Naming) -> Self {
         let variables = variables.to_vec();
         let code = test(move |m| {
+            if naming == Naming::Labels && m.inquiry.sought().is_some() {
+                return Ok(false);
+            }
             let next = m.block(Side::Next, true);
             let state = &m.slots[next.first..next.level];
             if state.iter().fold(false, |any, &word| any | (word == Word::NONE)) {
@@ -61,6 +65,12 @@ impl Rest {
             Ok(naming == Naming::Sample)
         });
         Self::new(code, naming)
+    }
+
+    /// For a recursive action, and for its caller: neither knows which actions the other applies.
+    pub(crate) fn before_any_action(mut self) -> Self {
+        self.ahead = self.reaching(&[ANY_ACTION.into()]);
+        self
     }
 
     fn reaching(&self, names: &[Text]) -> Option<Arc<[Text]>> {
@@ -175,7 +185,8 @@ impl Compiler<'_> {
         let (inner, mut result) = match &step.kind {
             StepKind::Guard(condition) => return self.guarded(&[condition], rest),
             StepKind::All(steps) => return steps.iter().rev().fold(rest, |rest, step| self.step(step, rest)),
-            StepKind::Assign(..) | StepKind::Keep(_) | StepKind::Call(..) => (vec![rest.code.clone()], rest),
+            StepKind::Assign(..) | StepKind::Keep(_) => (vec![rest.code.clone()], rest),
+            StepKind::Call(..) => (vec![rest.code.clone()], rest.before_any_action()),
             kind => self.alternatives(kind.children(), &rest),
         };
         let (first, last) =
@@ -230,8 +241,9 @@ impl Compiler<'_> {
                 Ok(stop)
             }),
             StepKind::Labelled(name, arguments, _) => {
+                let later = result.ahead.clone().unwrap_or_default();
                 result.ahead = result.reaching(std::slice::from_ref(name));
-                self.label(name.clone(), arguments, first, span)
+                self.label(name.clone(), arguments, later, first, span)
             }
             _ if result.is_sampling && inner.len() > 1 => test(move |m| {
                 for index in m.shuffled(inner.len()) {
@@ -246,9 +258,15 @@ impl Compiler<'_> {
         result
     }
 
-    fn label(&mut self, name: Text, arguments: &[Option<NodeRef>], body: Test, span: Span) -> Test {
+    /// `later` lists the actions within and after this one.
+    fn label(&mut self, name: Text, arguments: &[Option<NodeRef>], later: Arc<[Text]>, body: Test, span: Span) -> Test {
         let arguments: Vec<_> = arguments.iter().map(|node| node.as_ref().map(|node| self.operand(node))).collect();
         test(move |m| {
+            let (is_named, is_later) =
+                m.inquiry.sought().map_or((false, true), |focus| (focus.names.contains(&name), focus.is_among(&later)));
+            if !is_named && !is_later {
+                return Ok(false);
+            }
             let mut values = Vec::new();
             for argument in &arguments {
                 values.push(match argument.as_ref().map(|argument| argument.get(m)) {
@@ -256,8 +274,15 @@ impl Compiler<'_> {
                     value => value.and_then(Result::ok).filter(|word| !word.has_symbolic_set()),
                 });
             }
+            let is_sought = is_named && m.inquiry.sought().is_some_and(|focus| focus.allows(&m.heap, &values));
+            if !is_sought && !is_later {
+                return Ok(false);
+            }
+            let was_in_focus = m.inquiry.is_in_focus;
+            m.inquiry.is_in_focus |= is_sought;
             m.inquiry.path.push(Entered { name: name.clone(), arguments: values });
             let result = body(m).at(span);
+            m.inquiry.is_in_focus = was_in_focus;
             m.inquiry.path.pop();
             result
         })

@@ -81,7 +81,7 @@ impl Heap {
     }
 
     /// The text of a string, or the name of a model value.
-    pub(super) fn spelling(&self, word: Word) -> Text {
+    pub(crate) fn spelling(&self, word: Word) -> Text {
         self.strings.read().unwrap_or_else(PoisonError::into_inner).texts[word.payload() as usize].clone()
     }
 

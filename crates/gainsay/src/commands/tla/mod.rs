@@ -5,6 +5,7 @@ mod differences;
 mod document;
 mod simulate;
 mod text;
+mod validate;
 
 use std::path::PathBuf;
 
@@ -26,6 +27,8 @@ enum Command {
     Check(check::Arguments),
     /// Look for violations in random behaviours of a model
     Simulate(simulate::Arguments),
+    /// Check that a behaviour of a model explains a recorded trace
+    Validate(validate::Arguments),
     /// Check the syntax, names and levels of a module
     Parse {
         spec: PathBuf,
@@ -67,6 +70,7 @@ pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit>
     match arguments.command {
         Command::Check(arguments) => check::run(&arguments, output),
         Command::Simulate(arguments) => simulate::run(&arguments, output),
+        Command::Validate(arguments) => validate::run(&arguments, output),
         Command::Parse { spec, loading } => match gainsay_tla_check::parse(&Input::file(&spec), &loading.libraries) {
             Ok((files, warnings)) => {
                 let text = || format!("{}{} is well formed", text::warnings(&warnings), spec.display());

@@ -12,7 +12,7 @@ use super::Reported;
 
 /// All that has stood in one place.
 #[derive(Default)]
-pub(crate) struct Shape {
+pub struct Shape {
     /// Booleans, integers, strings and model values.
     atoms: BTreeSet<Value>,
     elements: Option<Box<Shape>>,
@@ -28,7 +28,7 @@ struct FunctionShape {
 }
 
 impl Shape {
-    pub(crate) fn learn(&mut self, value: &Value) {
+    pub fn learn(&mut self, value: &Value) {
         match value {
             Value::Set(elements) => {
                 let shape = self.elements.get_or_insert_default();
@@ -47,7 +47,7 @@ impl Shape {
     }
 
     /// `constants` holds the model values of the configuration.
-    pub(crate) fn decode(&self, json: &Json, constants: &BTreeSet<Value>) -> Option<Value> {
+    pub fn decode(&self, json: &Json, constants: &BTreeSet<Value>) -> Option<Value> {
         let set = |items: &[Json]| {
             let shape = self.elements.as_ref()?;
             let set = Value::set(items.iter().map(|item| shape.decode(item, constants)).collect::<Option<Vec<_>>>()?);
@@ -102,6 +102,21 @@ impl Shape {
         let has_had_numbers = self.atoms.iter().any(|atom| matches!(atom, Value::Int(_)));
         name.parse().ok().filter(|_| has_had_numbers).map(Value::Int).or_else(|| self.named(name, constants))
     }
+}
+
+/// The model values within a configuration's constants.
+pub fn model_values(constants: &[(String, Value)]) -> BTreeSet<Value> {
+    let mut pending: Vec<&Value> = constants.iter().map(|(_, value)| value).collect();
+    let mut found = BTreeSet::new();
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::ModelValue(_) => drop(found.insert(value.clone())),
+            Value::Set(elements) => pending.extend(elements.iter()),
+            Value::Function(pairs) => pending.extend(pairs.iter().flat_map(|(key, value)| [key, value])),
+            _ => {}
+        }
+    }
+    found
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! Whether JSON stands for a given value, and where it does not.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use gainsay_tla_check::Value;
+use gainsay_tla_check::{Error, State, Step, Stepper, Value};
 use serde_json::Value as Json;
 
 use super::Reported;
 
-pub(crate) struct Mismatch<'a> {
+pub struct Mismatch<'a> {
     /// Innermost first.
     keys: Vec<&'a Value>,
     expected: &'a Value,
@@ -19,13 +20,25 @@ impl<'a> Mismatch<'a> {
         self.keys.push(key);
         self
     }
+
+    /// Such as `["queue"][2]`; empty if the values differ as a whole.
+    pub fn path(&self) -> String {
+        self.keys.iter().rev().map(|key| format!("[{key}]")).collect()
+    }
+
+    pub fn expected(&self) -> &Value {
+        self.expected
+    }
+
+    pub fn reported(&self) -> &Json {
+        self.reported
+    }
 }
 
 /// Reads on from a variable's name.
 impl fmt::Display for Mismatch<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.keys.iter().rev().try_for_each(|key| write!(formatter, "[{key}]"))?;
-        write!(formatter, " is {} in the code, but {} in the model", self.reported, self.expected)?;
+        write!(formatter, "{} is {} in the code, but {} in the model", self.path(), self.reported, self.expected)?;
         if matches!(Reported::of(self.reported), Reported::Meaningless) {
             formatter.write_str(" (TLA+ has no null and no fractions: report a string or an integer)")?;
         }
@@ -33,25 +46,23 @@ impl fmt::Display for Mismatch<'_> {
     }
 }
 
-pub(crate) fn compare<'a>(expected: &'a Value, reported: &'a Json) -> Result<(), Mismatch<'a>> {
+pub fn compare<'a>(expected: &'a Value, reported: &'a Json) -> Result<(), Mismatch<'a>> {
     let whole = || Mismatch { keys: Vec::new(), expected, reported };
     let require = |is_same: bool| if is_same { Ok(()) } else { Err(whole()) };
     match (expected, Reported::of(reported)) {
         (Value::Bool(value), Reported::Bool(found)) => require(*value == found),
         (Value::Int(value), Reported::Int(found)) => require(*value == found),
         (Value::String(name) | Value::ModelValue(name), Reported::Text(found)) => require(**name == *found),
-        (Value::Set(elements), Reported::Array(items) | Reported::Set(items)) => require(
-            elements.len() == items.len()
-                && elements.iter().all(|element| items.iter().any(|item| compare(element, item).is_ok()))
-                && items.iter().all(|item| elements.iter().any(|element| compare(element, item).is_ok())),
-        ),
+        (Value::Set(elements), Reported::Array(items) | Reported::Set(items)) => require(is_same_set(elements, items)),
         (Value::Function(pairs), found) => {
             let reported_at = |at: usize, key: &Value| match &found {
                 Reported::Array(items) | Reported::Sequence(items) => {
                     items.get(at).filter(|_| *key == Value::Int(at as i64 + 1))
                 }
-                Reported::Object(fields) => fields.get(&key_text(key)?),
-                Reported::Pairs(pairs) => pairs.iter().find(|pair| compare(key, pair.0).is_ok()).map(|pair| pair.1),
+                Reported::Object(fields) => fields.get(&*key_text(key)?),
+                Reported::Pairs(pairs) => {
+                    pairs.get(at).into_iter().chain(pairs).find(|pair| compare(key, pair.0).is_ok()).map(|pair| pair.1)
+                }
                 _ => None,
             };
             require(size(&found) == Some(pairs.len()))?;
@@ -61,6 +72,39 @@ pub(crate) fn compare<'a>(expected: &'a Value, reported: &'a Json) -> Result<(),
         }
         _ => Err(whole()),
     }
+}
+
+fn is_same_set(elements: &[Value], items: &[Json]) -> bool {
+    let is_same = |element, item| compare(element, item).is_ok();
+    // Most logs list a set in order, which takes one pass.
+    elements.len() == items.len()
+        && (elements.iter().zip(items).all(|(element, item)| is_same(element, item))
+            || elements.iter().all(|element| items.iter().any(|item| is_same(element, item)))
+                && items.iter().all(|item| elements.iter().any(|element| is_same(element, item))))
+}
+
+/// Whether a step passed through `action` with these arguments. Missing and null ones match anything.
+pub fn applies(step: &Step, action: &str, reported: &[Json]) -> bool {
+    let matches = |(argument, reported): (&Option<Value>, &Json)| {
+        reported.is_null() || argument.as_ref().is_none_or(|value| compare(value, reported).is_ok())
+    };
+    step.actions.iter().any(|applied| {
+        applied.name == action
+            && reported.len() <= applied.arguments.len()
+            && applied.arguments.iter().zip(reported).all(matches)
+    })
+}
+
+/// The states that `action` leads to with these arguments. No other action is evaluated.
+pub fn states_after(stepper: &mut Stepper, state: &State, action: &str, reported: &[Json]) -> Result<Vec<State>, Error> {
+    let atom = |json: &Json| match Reported::of(json) {
+        Reported::Bool(truth) => Some(Value::Bool(truth)),
+        Reported::Int(number) => Some(Value::Int(number)),
+        Reported::Text(text) => Some(Value::string(text)),
+        _ => None,
+    };
+    let steps = stepper.successors_by(state, &[action], reported.iter().map(atom).collect())?;
+    Ok(steps.into_iter().filter(|step| applies(step, action, reported)).map(|step| step.state).collect())
 }
 
 fn size(function: &Reported) -> Option<usize> {
@@ -73,10 +117,10 @@ fn size(function: &Reported) -> Option<usize> {
 }
 
 /// How a function's key is written in a JSON object.
-pub(super) fn key_text(key: &Value) -> Option<String> {
+pub(crate) fn key_text(key: &Value) -> Option<Cow<'_, str>> {
     match key {
-        Value::String(name) | Value::ModelValue(name) => Some(name.to_string()),
-        Value::Int(number) => Some(number.to_string()),
+        Value::String(name) | Value::ModelValue(name) => Some(Cow::Borrowed(name)),
+        Value::Int(number) => Some(number.to_string().into()),
         _ => None,
     }
 }
