@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use gainsay_tla_eval::{
-    Entered, Focus, Exporter, Fallible, Fault, Generator, Inquiry, Machine, Naming, Predicate, Side, Term, Word,
+    Entered, Exporter, Fallible, Fault, Focus, Generator, Inquiry, Machine, Naming, Predicate, Side, Term, Word,
 };
 use gainsay_tla_syntax::{Diagnostic, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -50,7 +50,8 @@ pub fn corruptions(trace: &Trace, most: usize) -> impl Iterator<Item = (Corrupti
 
 /// One that the same thing has elsewhere in the trace, if there is one: any model rejects a value of the wrong kind.
 fn another_value(trace: &Trace, seen: &Seen) -> Json {
-    let is_other = |other: &&Seen| other.subject == seen.subject && other.keys == seen.keys && other.value != seen.value;
+    let is_other =
+        |other: &&Seen| other.subject == seen.subject && other.keys == seen.keys && other.value != seen.value;
     match (trace.events().flat_map(|event| &event.seen).find(is_other), &seen.value) {
         (Some(other), _) => other.value.clone(),
         (None, Json::Bool(truth)) => Json::Bool(!truth),

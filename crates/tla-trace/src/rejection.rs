@@ -133,7 +133,8 @@ impl Rejection {
         for (explained, event) in trace.start.iter().enumerate() {
             if let Some(differences) = closest(stepper, &fitting, event)?.filter(|found| !found.is_empty()) {
                 let (origin, event) = (event.origin.clone(), "the initial state".to_owned());
-                let obstacle = Obstacle { origin, event, cause: Cause::Values { differences }, state_before: Vec::new() };
+                let obstacle =
+                    Obstacle { origin, event, cause: Cause::Values { differences }, state_before: Vec::new() };
                 return Ok(Some(Self { explained, obstacle, alternatives: Vec::new() }));
             }
             fitting.retain(|state| agrees(stepper, state, event).unwrap_or(false));

@@ -132,9 +132,11 @@ impl<'a> Search<'a> {
     pub(crate) fn run(&mut self, initial: &[State]) -> Result<Outcome, Error> {
         for state in initial {
             let mut start = self.trace.start.iter();
-            let fits = start.try_fold(true, |all, seen| Ok::<_, ModelError>(all && agrees(self.stepper, state, seen)?))?;
+            let fits =
+                start.try_fold(true, |all, seen| Ok::<_, ModelError>(all && agrees(self.stepper, state, seen)?))?;
             if fits && self.demand.allows_step(self.stepper, None, state)? {
-                self.level(0).add(Node { cut: vec![0; self.trace.lanes.len()].into(), state: state.clone() }, 0);
+                let cut = vec![0; self.trace.lanes.len()].into();
+                self.level(0).add(Node { cut, state: state.clone() }, 0);
             }
         }
         let (steps, started) = (self.trace.steps(), Instant::now());

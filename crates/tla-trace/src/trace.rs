@@ -65,7 +65,8 @@ impl Trace {
 
     /// The events that can come next, with their lanes, likeliest first.
     pub(crate) fn next_events(&self, cut: &[usize]) -> Vec<(usize, &Event)> {
-        let heads = || self.lanes.iter().zip(cut).enumerate().filter_map(|(lane, (all, &at))| Some((lane, all.get(at)?)));
+        let heads =
+            || self.lanes.iter().zip(cut).enumerate().filter_map(|(lane, (all, &at))| Some((lane, all.get(at)?)));
         let precedes = |first: &Event, second: &Event| {
             first.time.as_ref().zip(second.time.as_ref()).is_some_and(|(first, second)| first.precedes(second))
         };

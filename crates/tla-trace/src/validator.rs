@@ -41,7 +41,12 @@ impl Keeping {
 }
 
 impl Demand for Keeping {
-    fn allows_step(&mut self, stepper: &mut Stepper, before: Option<&State>, after: &State) -> Result<bool, ModelError> {
+    fn allows_step(
+        &mut self,
+        stepper: &mut Stepper,
+        before: Option<&State>,
+        after: &State,
+    ) -> Result<bool, ModelError> {
         for (name, is_about_steps) in &self.properties {
             let holds = match (is_about_steps, before) {
                 (false, _) => stepper.holds(name, after)?,

@@ -64,7 +64,9 @@ impl Envelopes<'_> {
         }
         let (name, fields) = match line.get("event") {
             Some(Json::String(name)) => (name.as_str(), line),
-            Some(Json::Object(fields)) => (fields.get("name").and_then(Json::as_str).ok_or("the event has no `name`")?, fields),
+            Some(Json::Object(fields)) => {
+                (fields.get("name").and_then(Json::as_str).ok_or("the event has no `name`")?, fields)
+            }
             _ => return Err("the line is tagged `trace`, and has no `event`".to_owned()),
         };
         if self.mapping.ignore.iter().any(|ignored| ignored == name) {
@@ -72,7 +74,8 @@ impl Envelopes<'_> {
         }
         let rule = self.mapping.events.get(name).cloned().unwrap_or_default();
         let action = rule.action.clone().unwrap_or_else(|| name.to_owned());
-        let arity = self.reader.arity(&action).map_err(|problem| format!("{problem} (a mapping can rename or ignore it)"))?;
+        let arity =
+            self.reader.arity(&action).map_err(|problem| format!("{problem} (a mapping can rename or ignore it)"))?;
 
         let actor_field = ACTOR_FIELDS.into_iter().find(|name| fields.contains_key(*name));
         let by_default = || actor_field.filter(|_| arity > 0).map(str::to_owned).into_iter().collect();
@@ -117,7 +120,9 @@ impl Envelopes<'_> {
             handled.push(source.clone());
             let (name, keys) = split_path(target)?;
             let key = |key: &super::Key| match key.is_bracketed && key.text.parse::<i64>().is_err() {
-                true => name_of(&self.value(fields, key.text)?).ok_or_else(|| format!("`{}` cannot be a key", key.text)),
+                true => {
+                    name_of(&self.value(fields, key.text)?).ok_or_else(|| format!("`{}` cannot be a key", key.text))
+                }
                 false => Ok(key.text.to_owned()),
             };
             let keys = keys.iter().map(key).collect::<Result<_, _>>()?;
@@ -126,7 +131,9 @@ impl Envelopes<'_> {
         }
         let state = match fields.get("state") {
             Some(Json::Object(state)) => state,
-            Some(_) if !handled.iter().any(|source| source == "state") => return Err("`state` must be an object".into()),
+            Some(_) if !handled.iter().any(|source| source == "state") => {
+                return Err("`state` must be an object".into());
+            }
             _ => return Ok(seen),
         };
         for (name, value) in state {

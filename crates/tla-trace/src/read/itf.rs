@@ -21,7 +21,8 @@ pub(super) fn read(reader: &mut Reader, file: &Arc<str>, text: &str) -> Result<L
         return Err(at(1).error("a document must be ITF, with a list of `states`; other traces have an event a line"));
     };
     let (mut log, mut lines) = (Log::default(), lines_of_states(text).into_iter());
-    let declared = |list: &str| document.get(list).and_then(Json::as_array).into_iter().flatten().filter_map(Json::as_str);
+    let declared =
+        |list: &str| document.get(list).and_then(Json::as_array).into_iter().flatten().filter_map(Json::as_str);
     let mut events = Vec::new();
     for state in states {
         let origin = at(lines.next().unwrap_or(1));
@@ -31,7 +32,10 @@ pub(super) fn read(reader: &mut Reader, file: &Arc<str>, text: &str) -> Result<L
         }
         let mut seen = Vec::new();
         for (name, value) in fields.into_iter().filter(|(name, _)| name != "#meta") {
-            if name.starts_with("mbt::") || declared("params").any(|it| it == name) || value.get("#unserializable").is_some() {
+            if name.starts_with("mbt::")
+                || declared("params").any(|it| it == name)
+                || value.get("#unserializable").is_some()
+            {
                 log.unchecked_fields.insert(name);
                 continue;
             }

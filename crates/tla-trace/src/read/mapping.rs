@@ -81,7 +81,8 @@ impl Mapping {
             Json::String(text) => self.values.get(text).unwrap_or(json).clone(),
             Json::Array(items) => items.iter().map(|item| self.translate(item)).collect(),
             Json::Object(fields) => {
-                let key = |name: &String| self.values.get(name).and_then(super::name_of).unwrap_or_else(|| name.clone());
+                let key =
+                    |name: &String| self.values.get(name).and_then(super::name_of).unwrap_or_else(|| name.clone());
                 Json::Object(fields.iter().map(|(name, value)| (key(name), self.translate(value))).collect())
             }
             other => other.clone(),

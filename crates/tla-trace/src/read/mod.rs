@@ -71,7 +71,8 @@ impl Reader {
             return known.clone();
         }
         let definition = self.model.definition(name).ok().filter(|definition| definition.level == Level::State);
-        let subject = definition.map(|found| Arc::new(Subject { name: name.into(), variable: None, reads: found.reads }));
+        let subject =
+            definition.map(|found| Arc::new(Subject { name: name.into(), variable: None, reads: found.reads }));
         self.subjects.entry(name.to_owned()).or_insert(subject).clone()
     }
 

@@ -23,7 +23,9 @@ pub(super) fn read(reader: &mut Reader, file: &Arc<str>, text: &str) -> Result<L
         } else if let Some(count) = fields.get("events").filter(|_| fields.len() == 1) {
             has_ended = true;
             let found = log.events.len() + usize::from(log.start.is_some());
-            (*count == found).then_some(()).ok_or_else(|| format!("the trace should have {count} events, and has {found}"))
+            (*count == found)
+                .then_some(())
+                .ok_or_else(|| format!("the trace should have {count} events, and has {found}"))
         } else {
             event(reader, &origin, fields).map(|event| log.push(event))
         };
@@ -71,7 +73,9 @@ fn event(reader: &mut Reader, origin: &Origin, mut fields: Fields) -> Result<Eve
         Some(Json::String(action)) => reader.require_action(&action, args.len()).map(|()| Some(action))?,
         Some(_) => return Err("`action` must be a string".to_owned()),
         None if !args.is_empty() => return Err("there are `args`, and no `action`".to_owned()),
-        None if seen.is_empty() => return Err("an event needs an `action`, or a `state` with something in it".to_owned()),
+        None if seen.is_empty() => {
+            return Err("an event needs an `action`, or a `state` with something in it".to_owned());
+        }
         None => None,
     };
     let thread = fields.get("thread").map(|json| name_of(json).ok_or("`thread` must be a string or a number"));

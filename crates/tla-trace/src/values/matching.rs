@@ -96,7 +96,12 @@ pub fn applies(step: &Step, action: &str, reported: &[Json]) -> bool {
 }
 
 /// The states that `action` leads to with these arguments. No other action is evaluated.
-pub fn states_after(stepper: &mut Stepper, state: &State, action: &str, reported: &[Json]) -> Result<Vec<State>, Error> {
+pub fn states_after(
+    stepper: &mut Stepper,
+    state: &State,
+    action: &str,
+    reported: &[Json],
+) -> Result<Vec<State>, Error> {
     let atom = |json: &Json| match Reported::of(json) {
         Reported::Bool(truth) => Some(Value::Bool(truth)),
         Reported::Int(number) => Some(Value::Int(number)),

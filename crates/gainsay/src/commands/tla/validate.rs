@@ -104,7 +104,8 @@ fn read_text(path: &Path) -> Result<(String, String), Error> {
 fn validate(arguments: &Arguments) -> Result<Validation, Error> {
     let config = arguments.config.clone().unwrap_or_else(|| arguments.spec.with_extension("cfg"));
     let model = Model::load(&arguments.spec, &config, &arguments.loading.options())?;
-    let mapping = arguments.map.as_deref().map(|path| read_text(path).and_then(|(name, text)| Mapping::parse(&name, &text)));
+    let mapping =
+        arguments.map.as_deref().map(|path| read_text(path).and_then(|(name, text)| Mapping::parse(&name, &text)));
     let mut reader = Reader::new(&model, mapping.transpose()?)?;
     let options = Options {
         silent: arguments.silent.clone(),
@@ -155,7 +156,8 @@ impl Judged {
                 document["violation"]["kind"] = "trace".into();
             }
             Verdict::Breaks { properties, origin } => {
-                document["violation"] = json!({"kind": "property", "properties": properties, "file": *origin.file, "line": origin.line});
+                document["violation"] =
+                    json!({"kind": "property", "properties": properties, "file": *origin.file, "line": origin.line});
             }
             Verdict::Incomplete(limit, furthest) => {
                 (document["limit"], document["furthest"]) = (json!(limit), json!(furthest));
