@@ -23,6 +23,9 @@ struct Cli {
     /// Put one JSON document on standard output
     #[arg(long, global = true)]
     json: bool,
+    /// Run drivers, tests, builds and agents with all of your own rights; needed where there is no sandbox
+    #[arg(long, global = true)]
+    no_sandbox: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -50,6 +53,7 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let output = Output::new(cli.json);
+    gainsay_sandbox::configure(cli.no_sandbox, |message| Output::new(false).progress(&format!("warning: {message}")));
     let outcome = match cli.command {
         Command::Run(arguments) => commands::run::run(arguments, &output),
         Command::Check(arguments) => commands::check::run(arguments, &output),

@@ -26,7 +26,9 @@ fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, Error> {
 
 /// The files below `root` that git tracks; none if there is no repository, or no git.
 pub(crate) fn tracked_files(root: &Path) -> Vec<String> {
-    let listing = run(Command::new("git").current_dir(root).args(["ls-files", "-z"]), &[]).unwrap_or_default();
+    // An agent may have written this folder's `.git/config`, and the monitor is a program that git would start.
+    let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z"];
+    let listing = run(Command::new("git").current_dir(root).args(arguments), &[]).unwrap_or_default();
     String::from_utf8_lossy(&listing).split_terminator('\0').map(str::to_owned).collect()
 }
 

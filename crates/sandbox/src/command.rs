@@ -5,23 +5,36 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::{Error, Finished, Process};
+use crate::{Enclosure, Error, Finished, Network, Process, toolchains};
 
 /// What toolchains need in order to be found. Everything else, keys above all, stays behind.
-const PASSED_ON: &[&str] =
-    &["PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "CARGO_HOME", "RUSTUP_HOME", "JAVA_HOME", "GOROOT", "PYENV_VERSION"];
+const PASSED_ON: &[&str] = &[
+    "PATH",
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "TMPDIR",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "JAVA_HOME",
+    "GOROOT",
+    "PYENV_VERSION",
+    "RUSTUP_TOOLCHAIN",
+];
 
 #[derive(Clone, Debug)]
 pub struct Command {
     pub(crate) program: OsString,
     arguments: Vec<OsString>,
-    folder: Option<PathBuf>,
+    pub(crate) folder: Option<PathBuf>,
     variables: BTreeMap<OsString, OsString>,
     inherits_environment: bool,
     pub(crate) input: Vec<u8>,
     pub(crate) output_limit: usize,
     pub(crate) writable: Option<Vec<PathBuf>>,
     pub(crate) readable: Vec<PathBuf>,
+    pub(crate) enclosure: Option<Enclosure>,
+    pub(crate) network: Network,
     timeout: Duration,
 }
 
@@ -37,6 +50,8 @@ impl Command {
             output_limit: 16 << 20,
             writable: None,
             readable: Vec::new(),
+            enclosure: None,
+            network: Network::Host,
             timeout: Duration::from_secs(600),
         }
     }
@@ -71,7 +86,8 @@ impl Command {
         self
     }
 
-    /// Confines the command's writes to the folders named in this and other such calls, where the system can.
+    /// Confines the command's writes to the folders named in this and other such calls. Unless it is also
+    /// enclosed, it keeps its reads and the network, as a coding agent needs to.
     pub fn writable(mut self, folder: impl Into<PathBuf>) -> Self {
         self.writable.get_or_insert_default().push(folder.into());
         self
@@ -81,6 +97,14 @@ impl Command {
     pub fn readable(mut self, path: impl Into<PathBuf>) -> Self {
         self.readable.push(path.into());
         self
+    }
+
+    /// The whole sandbox: the command sees only the system, the toolchains, and what is readable or writable.
+    pub fn enclosed(mut self, enclosure: &Enclosure, network: Network) -> Self {
+        for (name, value) in &toolchains::installed().variables {
+            self = self.env(name, value);
+        }
+        Self { enclosure: Some(enclosure.clone()), network, ..self.env("TMPDIR", enclosure.temporary()) }
     }
 
     pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {

@@ -28,6 +28,8 @@ impl Family {
         static FAMILIES: AtomicU64 = AtomicU64::new(0);
         let mark = format!("GAINSAY_FAMILY_{}_{}_", std::process::id(), FAMILIES.fetch_add(1, Ordering::Relaxed));
         let keeper = Command::new("/bin/sh")
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .args(["-c", KEEPER, "gainsay-keeper", &mark])
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
@@ -38,7 +40,15 @@ impl Family {
     }
 
     pub(crate) fn adopt(&self, command: &mut Command) {
-        command.process_group(Pid::from_child(&self.keeper).as_raw_pid()).env(&self.mark, "1");
+        command.process_group(self.group().as_raw_pid()).env(&self.mark, "1");
+    }
+
+    pub(crate) fn group(&self) -> Pid {
+        Pid::from_child(&self.keeper)
+    }
+
+    pub(crate) fn mark(&self) -> &str {
+        &self.mark
     }
 
     pub(crate) fn kill(&mut self) {
@@ -46,7 +56,7 @@ impl Family {
         if std::mem::replace(&mut self.killed, true) {
             return;
         }
-        let _ = kill_process_group(Pid::from_child(&self.keeper), Signal::KILL);
+        let _ = kill_process_group(self.group(), Signal::KILL);
         let _ = self.keeper.wait();
         for _ in 0..SWEEPS {
             let strays = self.marked_processes();
@@ -64,11 +74,15 @@ impl Family {
     fn marked_processes(&self) -> Vec<Pid> {
         let marked = |entry: std::fs::DirEntry| {
             let id = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let environment = std::fs::read(entry.path().join("environ")).ok()?;
-            environment.split(|&byte| byte == 0).any(|line| line.starts_with(self.mark.as_bytes())).then_some(id)
+            is_marked(id, &self.mark).then_some(id)
         };
         std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(marked).collect()
     }
+}
+
+pub(crate) fn is_marked(id: Pid, mark: &str) -> bool {
+    let environment = std::fs::read(format!("/proc/{}/environ", id.as_raw_pid())).unwrap_or_default();
+    environment.split(|&byte| byte == 0).any(|line| line.starts_with(mark.as_bytes()))
 }
 
 impl Drop for Family {

@@ -6,9 +6,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
+use rustix::process::Pid;
+
 use crate::capture::Capture;
 use crate::family::Family;
-use crate::{Command, Limit};
+use crate::limits::Watch;
+use crate::system::{self, Confinement};
+use crate::{Command, Enclosure, Limit, support, warn_once};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -61,6 +65,8 @@ pub struct Process {
     family: Family,
     stdout: Capture,
     stderr: Capture,
+    watch: Option<Watch>,
+    _kept: (Option<Confinement>, Option<Enclosure>),
 }
 
 impl Process {
@@ -69,10 +75,10 @@ impl Process {
         let mut native = command.to_std();
         family.adopt(&mut native);
         native.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = match &command.writable {
-            Some(folders) => crate::confine::spawn(&mut native, folders)?,
-            None => native.spawn()?,
-        };
+        let confinement = confine(&mut native, command)?;
+        let mut child = native.spawn()?;
+        let go_between = confinement.as_ref().filter(|kind| kind.has_go_between()).map(|_| Pid::from_child(&child));
+        let watch = command.enclosure.as_ref().map(|enclosure| Watch::start(&family, go_between, enclosure.0.limits));
         if let Some(mut stdin) = child.stdin.take().filter(|_| !command.input.is_empty()) {
             let input = command.input.clone();
             // A program is free not to read its input.
@@ -80,12 +86,15 @@ impl Process {
         }
         let stdout = Capture::start(child.stdout.take(), command.output_limit);
         let stderr = Capture::start(child.stderr.take(), command.output_limit);
-        Ok(Self { child, family, stdout, stderr })
+        Ok(Self { child, family, stdout, stderr, watch, _kept: (confinement, command.enclosure.clone()) })
     }
 
     /// `None` while it runs.
     pub fn ending(&mut self) -> Option<Ending> {
         let status = self.child.try_wait().ok()??;
+        if let Some(limit) = self.watch.as_ref().and_then(Watch::exceeded) {
+            return Some(Ending::OverLimit(limit));
+        }
         Some(status.code().map_or_else(|| Ending::Signalled(status.signal().unwrap_or(0)), Ending::Exited))
     }
 
@@ -104,10 +113,27 @@ impl Process {
     }
 
     fn kill(&mut self) {
+        if let Some(watch) = &mut self.watch {
+            watch.stop();
+        }
         let _ = self.child.kill();
         let _ = self.child.wait();
         self.family.kill();
     }
+}
+
+/// `None` if the command asks for no confinement, or the user turned it off.
+fn confine(native: &mut std::process::Command, command: &Command) -> io::Result<Option<Confinement>> {
+    if command.writable.is_none() && command.enclosure.is_none() {
+        return Ok(None);
+    }
+    let support = support();
+    support.require()?;
+    let is_concerned = support.is_off || command.enclosure.is_some();
+    if let Some(gap) = support.gap(command.network).filter(|_| is_concerned) {
+        warn_once(&gap);
+    }
+    (!support.is_off).then(|| system::confine(native, command, support)).transpose()
 }
 
 const SHORTEST_NAP: Duration = Duration::from_micros(500);

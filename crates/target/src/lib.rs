@@ -3,6 +3,8 @@
 mod detect;
 mod freshness;
 mod package;
+mod registries;
+mod sandbox_settings;
 mod scratch;
 mod services;
 mod setup;

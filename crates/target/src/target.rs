@@ -100,17 +100,31 @@ impl<'a> Target<'a> {
     /// Puts a command in the package's folder and sandbox, where it can read the copy and not change it.
     /// `python_path` comes ahead of the package's own.
     pub fn place(&self, command: Command, python_path: Option<&Path>) -> Command {
-        self.surroundings.offline(self.locate(command, python_path))
+        self.offline(self.locate(command, python_path))
     }
 
     /// A line for `sh` with the rights of `build`: it can write to the copy, and has no network.
     pub fn shell(&self, line: &str) -> Command {
-        self.surroundings.offline(self.writing(line))
+        self.offline(self.writing(line))
     }
 
     /// A line for `sh` with the rights of `setup`: also the network, and the user's settings for registries.
     pub fn setup_shell(&self, line: &str) -> Command {
-        self.surroundings.online(self.writing(line))
+        self.for_java(self.surroundings.online(self.writing(line)), "")
+    }
+
+    fn offline(&self, command: Command) -> Command {
+        // Maven refuses a download whose mirror it does not know, and the mirrors' settings are only for `setup`.
+        self.for_java(self.surroundings.offline(command), " -Daether.enhancedLocalRepository.trackingFilename=none")
+    }
+
+    /// Not for every package, as each Java process prints the variable.
+    fn for_java(&self, command: Command, more: &str) -> Command {
+        let folder = self.root().join(&self.package.path);
+        match ["pom.xml", "build.gradle", "build.gradle.kts"].iter().any(|name| folder.join(name).exists()) {
+            true => command.env("JAVA_TOOL_OPTIONS", self.surroundings.java_options() + more),
+            false => command,
+        }
     }
 
     fn writing(&self, line: &str) -> Command {

@@ -37,13 +37,12 @@ fn a_patch_reaches_the_tests_and_is_taken_back() {
 }
 
 #[test]
-fn tells_tests_that_run_the_copy_from_tests_that_run_the_original() {
-    let (folder, repository) = repository();
+fn tells_tests_that_run_the_copy_from_tests_that_run_an_installed_one() {
+    let (_folder, repository) = repository();
     let mut scratch = Scratch::open(&repository).unwrap();
-    for (line, expected) in
-        [("sh code.sh".to_owned(), true), (format!("sh {}/code.sh", folder.path().display()), false)]
-    {
-        let mut target = Target::prepare(&mut scratch, testing(&line)).unwrap();
+    for (line, expected) in [("sh code.sh", true), ("sh $GAINSAY_ENV/code.sh", false)] {
+        let installing = Package { setup: vec!["cp code.sh $GAINSAY_ENV".to_owned()], ..testing(line) };
+        let mut target = Target::prepare(&mut scratch, installing).unwrap();
         assert_eq!(target.depends_on(&["code.sh".to_owned()], |target| target.test().is_ok()).unwrap(), expected);
     }
 }
@@ -70,6 +69,45 @@ fn services_run_while_the_tests_do() {
     Target::prepare(&mut scratch, package("echo $$ > $TMPDIR/id; exec sleep 60")).unwrap().test().unwrap();
     let error = Target::prepare(&mut scratch, package("echo no port; exit 1")).unwrap().test().unwrap_err();
     assert!(error.to_string().ends_with("exited with status 1:\nno port"), "{error}");
+}
+
+#[test]
+fn a_busy_copy_is_not_waited_for() {
+    let (_folder, repository) = repository();
+    let (mut first, second) = (Scratch::open(&repository).unwrap(), Scratch::open(&repository).unwrap());
+    first.lay(&Changes::of("code.sh", "laid")).unwrap();
+    assert_eq!(fs::read_to_string(second.root().join("code.sh")).unwrap(), "exit 0\n");
+}
+
+#[test]
+fn what_a_command_plants_in_the_copy_is_undone_and_not_followed() {
+    let (folder, repository) = repository();
+    let mut scratch = Scratch::open(&repository).unwrap();
+    let planting = format!("rm -r code.sh old; mkfifo code.sh; ln -s '{}/old' old", folder.path().display());
+    Target::prepare(&mut scratch, testing(&planting)).unwrap().test().unwrap();
+    assert!(!scratch.root().join("old").is_symlink());
+    assert_eq!(fs::read_to_string(scratch.root().join("code.sh")).unwrap(), "exit 0\n");
+}
+
+#[test]
+fn vendored_source_is_fetched_once_and_counts_as_the_projects() {
+    let (folder, repository) = repository();
+    let open_with = |path: &str, fetch: &str| {
+        fs::write(folder.path().join("gainsay.toml"), format!("[[vendor]]\npath = '{path}'\nfetch = '{fetch}'"))
+            .unwrap();
+        Scratch::open(&repository).map_err(|error| error.to_string())
+    };
+    let fetched = || fs::read(open_with("./lib/", "mktemp > $GAINSAY_VENDOR/a").unwrap().root().join("lib/a")).unwrap();
+    assert_eq!(fetched(), fetched());
+    for (path, fetch, complaint) in [
+        ("lib", "other", "remove it"),
+        ("old", "", "remove it"),
+        ("../x", "", "is not one"),
+        ("new", "false", "status 1"),
+    ] {
+        let error = open_with(path, fetch).err().unwrap();
+        assert!(error.contains(complaint), "{error}");
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -33,7 +33,7 @@ pub(super) fn defaults(sources: &Sources) -> Package {
         return as_installed;
     }
     let installing = |line: &str| Package::of(&[&[line], build].concat(), build, test);
-    let package = installing("npm install").or(installing("npm install --legacy-peer-deps --ignore-scripts"));
+    let package = installing("npm install").or(installing("npm install --legacy-peer-deps"));
     match (is_built, test) {
         (false, _) => package,
         (true, None) => package.or(as_installed),
