@@ -7,7 +7,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use gainsay_repo::{AtPath, Changes, Error, Repository, WORK_FOLDER, tree};
+use gainsay_repo::{AtPath, Changes, Error, Repository, WORK_FOLDER, is_inside, tree};
 
 use crate::{detect, freshness, vendor};
 
@@ -138,6 +138,7 @@ impl Scratch {
         let (mut changed, mut plain) = (Vec::new(), Vec::new());
         for path in paths.into_iter().collect::<BTreeSet<_>>() {
             let copy = self.root.join(path);
+            self.unlink_folders_above(path)?;
             // Opening a pipe that a command left in a file's place would never return.
             if copy.symlink_metadata().is_ok_and(|found| !found.is_file() && !found.is_dir() && !found.is_symlink()) {
                 tree::remove(&self.root, path)?;
@@ -160,7 +161,6 @@ impl Scratch {
             freshness::touch(&self.root, freshness::includers(&self.root, &self.originals, &changed))?;
         }
         for path in &changed {
-            self.unlink_folders_above(path)?;
             match self.overlaid(path) {
                 Some(Some(content)) => tree::write(&self.root, path, content)?,
                 None if self.is_original(path) => {}
@@ -175,7 +175,7 @@ impl Scratch {
     fn unlink_folders_above(&self, path: &str) -> Result<(), Error> {
         let folders = Path::new(path).ancestors().skip(1).filter_map(Path::to_str).filter(|folder| !folder.is_empty());
         match folders.filter(|folder| self.root.join(folder).is_symlink()).last() {
-            Some(link) if !self.is_original(link) => tree::remove(&self.root, link),
+            Some(link) if !self.is_original(link) && is_inside(link) => tree::remove(&self.root, link),
             _ => Ok(()),
         }
     }

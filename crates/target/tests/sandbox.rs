@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::net::TcpListener;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixListener;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -104,7 +104,7 @@ fn files_and_keys_are_out_of_reach(home: &Path) {
         for stage in [Target::shell, Target::setup_shell] {
             for line in [
                 format!("echo >> {at}/project/code"),
-                format!("touch {at}/new"),
+                format!("echo > {at}/new"),
                 format!("cat {at}/.ssh/key"),
                 format!("cat {at}/project/.env"),
                 format!("cd $(mktemp -d -p ${{TMPDIR:-{at}}}) && ln -s {at}/.ssh/key link && cat link"),
@@ -173,7 +173,7 @@ fn settings_widen_and_limit(home: &Path) {
     let settings = "[sandbox]\nread = ['~/.ssh']\nenv = ['SOME_API_KEY']\nmemory_mb = 30\nprocesses = 10";
     with_target(home, settings, Package::default(), |target| {
         expect(true, target.shell("test $(cat ~/.ssh/key) = $SOME_API_KEY"));
-        expect(false, target.shell("touch ~/.ssh/key"));
+        expect(false, target.shell("echo >> ~/.ssh/key"));
         for (line, limit) in [
             ("setsid perl -e '$a = 1 x 60e6; sleep 60' & wait", Limit::Megabytes(30)),
             ("for each in $(seq 20); do sleep 60 & done; wait", Limit::Processes(10)),
@@ -187,7 +187,6 @@ fn an_agent_writes_only_to_its_folder(home: &Path) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let agent =
         |line: &str| Command::shell(line).inherit_environment().folder(home.join("task")).writable(home.join("task"));
-    fs::set_permissions(home.join(".ssh/key"), fs::Permissions::from_mode(0o600)).unwrap();
     let connect = connect_to(listener.local_addr().unwrap().port());
     expect(true, agent(&format!("touch answer && test $(cat ~/.ssh/key) = $SOME_API_KEY && {connect}")));
     is_stopped("echo >> ~/project/.gainsay/scratch/repo/code", agent);
