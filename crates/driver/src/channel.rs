@@ -24,6 +24,7 @@ pub(crate) struct Channel {
     requests: File,
     replies: File,
     unread: Vec<u8>,
+    chunk: Vec<u8>,
 }
 
 impl Channel {
@@ -33,14 +34,13 @@ impl Channel {
 
     pub(crate) fn create(folder: &Path) -> io::Result<Self> {
         let [requests, replies] = Self::paths(folder);
-        Ok(Self { requests: pipe(&requests)?, replies: pipe(&replies)?, unread: Vec::new() })
+        Ok(Self { requests: pipe(&requests)?, replies: pipe(&replies)?, unread: Vec::new(), chunk: vec![0; 64 << 10] })
     }
 
     /// Sends a line and returns the next line that comes back.
     pub(crate) fn exchange(&mut self, request: &[u8], peer: &mut Process, limit: Duration) -> Result<Vec<u8>, Silence> {
         let started = Instant::now();
         let (mut unsent, mut scanned) = (request, 0);
-        let mut chunk = [0; 65536];
         loop {
             if !unsent.is_empty() {
                 unsent = &unsent[self.requests.write(unsent).unwrap_or(0)..];
@@ -52,12 +52,14 @@ impl Channel {
             if scanned > LONGEST_REPLY {
                 return Err(Silence::TooLong);
             }
+            let mut ends = [PollFd::new(&self.replies, PollFlags::IN), PollFd::new(&self.requests, PollFlags::OUT)];
+            let awaited = if unsent.is_empty() { &mut ends[..1] } else { &mut ends[..] };
             // Looked at before the read, so that a dying driver's last words are not lost.
-            let is_dead = peer.ending().is_some();
-            match self.replies.read(&mut chunk) {
-                Ok(length @ 1..) => self.unread.extend(&chunk[..length]),
+            let is_dead = !matches!(poll(awaited, Some(&PULSE)), Ok(1..)) && peer.ending().is_some();
+            match self.replies.read(&mut self.chunk) {
+                Ok(length @ 1..) => self.unread.extend(&self.chunk[..length]),
                 _ if is_dead => return Err(Silence::Died),
-                _ => drop(poll(&mut [PollFd::new(&self.replies, PollFlags::IN)], Some(&PULSE))),
+                _ => {}
             }
             if started.elapsed() > limit {
                 return Err(Silence::TimedOut);

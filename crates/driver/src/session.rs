@@ -36,7 +36,7 @@ impl Launch {
             .writable(folder.path())
             .output_limit(64 << 10);
         let process = command.spawn().map_err(|error| cannot_start(&error))?;
-        Ok(Driver { process, channel, reply_limit: self.reply_limit, declarations: None, _folder: folder })
+        Ok(Driver { process, channel, reply_limit: self.reply_limit, declarations: None, attempted: Schedule::default(), _folder: folder })
     }
 
     /// Makes `run` again, `times` over, each time in a new process.
@@ -61,6 +61,7 @@ pub struct Driver {
     channel: Channel,
     reply_limit: Duration,
     declarations: Option<Declarations>,
+    attempted: Schedule,
     _folder: TempDir,
 }
 
@@ -73,7 +74,13 @@ impl Driver {
         Ok(self.declarations.clone().unwrap_or_default())
     }
 
+    /// All that was asked of the run in progress. After an error, this is the schedule that led to it.
+    pub fn attempted(&self) -> &Schedule {
+        &self.attempted
+    }
+
     pub fn reset(&mut self, setup: &Setup) -> Result<Run, Error> {
+        self.attempted = Schedule { setup: setup.clone(), moves: Vec::new() };
         let reply: ResetReply = self.ask(&Request::Reset(setup), &|| "a reset".to_owned())?;
         self.declarations.get_or_insert(reply.declares);
         Ok(Run::starting(setup, reply.observation))
@@ -86,6 +93,7 @@ impl Driver {
             return Ok(());
         }
         let described = || format!("the move `{chosen}` after {}", crate::error::after(&run.schedule.moves));
+        self.attempted.moves.push(chosen.clone());
         let observation = self.ask(&Request::Step { chosen }, &described)?;
         run.push(chosen, observation);
         Ok(())
@@ -112,6 +120,7 @@ impl Driver {
 
     fn run_at_once(&mut self, schedule: &Schedule) -> Result<Run, Error> {
         let described = || format!("the schedule [{}]", listed(&schedule.moves));
+        self.attempted = schedule.clone();
         let reply: RunReply = self.ask(&Request::Run { setup: &schedule.setup, moves: &schedule.moves }, &described)?;
         let miscounted = || Error::Rubbish {
             request: described(),
@@ -132,12 +141,13 @@ impl Driver {
 
     fn ask<T: DeserializeOwned>(&mut self, request: &Request, described: &dyn Fn() -> String) -> Result<T, Error> {
         let limit = self.reply_limit * if self.declarations.is_none() { START_UP_FACTOR } else { 1 };
-        let line = format!("{}\n", serde_json::json!(request));
+        let mut line = serde_json::to_vec(request).map_err(|error| Error::Start(error.to_string()))?;
+        line.push(b'\n');
         let rubbish = |cause: String, reply: &[u8]| {
             let reply = String::from_utf8_lossy(&reply[..reply.len().min(300)]).into_owned();
             Error::Rubbish { request: described(), cause, reply }
         };
-        let reply = match self.channel.exchange(line.as_bytes(), &mut self.process, limit) {
+        let reply = match self.channel.exchange(&line, &mut self.process, limit) {
             Ok(reply) => reply,
             Err(silence) => {
                 let finished = self.process.finish(Duration::ZERO);
@@ -149,6 +159,11 @@ impl Driver {
                 });
             }
         };
+        // Nearly every reply is in order, and reading it in one pass saves half the time of a step.
+        let plain_text = str::from_utf8(&reply).ok().filter(|text| !text.contains("\"error\""));
+        if let Some(parsed) = plain_text.and_then(|text| serde_json::from_str(text).ok()) {
+            return Ok(parsed);
+        }
         let document: Value =
             serde_json::from_slice(&reply).map_err(|error| rubbish(format!("it is not JSON ({error})"), &reply))?;
         if let Some(message) = document.get("error").filter(|message| !message.is_null()) {

@@ -1,0 +1,106 @@
+//! Makes one run and has it judged, and starts a new driver when one dies or hangs.
+
+use std::collections::BTreeSet;
+
+use gainsay_driver::{Driver, Error as DriverError, Launch, Policy, Run, Schedule, Style, random_run_from};
+use rustc_hash::FxHashSet;
+
+use crate::mutation::Mutator;
+use crate::{Casualty, Flaw, Oracle, Reading, Visit, fingerprint};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Random,
+    Mutant(Mutator),
+    Inherited,
+    Led,
+}
+
+/// A run to make: `start`, then random moves until the run is full.
+pub(crate) struct Job {
+    pub(crate) source: Source,
+    pub(crate) start: Schedule,
+    pub(crate) seed: u32,
+    /// Asks the oracle for a start that reaches an action other than these.
+    pub(crate) fired: Option<BTreeSet<String>>,
+}
+
+pub(crate) struct Outcome {
+    pub(crate) source: Source,
+    /// `None` if the job ended two drivers.
+    pub(crate) trial: Option<Trial>,
+    pub(crate) casualty: Option<Casualty>,
+}
+
+/// A judged run, without the observations, which are bulky.
+pub(crate) struct Trial {
+    pub(crate) schedule: Schedule,
+    /// The first to each state.
+    pub(crate) visits: Vec<Visit>,
+    pub(crate) flaws: Vec<Flaw>,
+    pub(crate) trace: u64,
+    pub(crate) fired: Vec<String>,
+}
+
+pub(crate) struct Worker<'a, O> {
+    launch: &'a Launch,
+    policy: &'a Policy,
+    oracle: &'a mut O,
+    driver: Option<Driver>,
+}
+
+impl<'a, O: Oracle> Worker<'a, O> {
+    pub(crate) fn new(launch: &'a Launch, policy: &'a Policy, oracle: &'a mut O) -> Self {
+        Self { launch, policy, oracle, driver: None }
+    }
+
+    pub(crate) fn work(&mut self, job: &Job) -> Result<Outcome, O::Error> {
+        let (run, casualty) = match self.attempt(job)? {
+            Ok(run) => (Some(run), None),
+            // A second try tells a bad schedule from bad luck, which must not change the course of a campaign.
+            Err(casualty) => match self.attempt(job)? {
+                Ok(run) => (Some(run), Some(casualty)),
+                Err(casualty) => (None, Some(Casualty { repeats: true, ..casualty })),
+            },
+        };
+        Ok(Outcome { source: job.source, trial: run.map(|run| self.judge(run)).transpose()?, casualty })
+    }
+
+    fn attempt(&mut self, job: &Job) -> Result<Result<Run, Casualty>, O::Error> {
+        let mut driver = self.driver.take().map_or_else(|| self.launch.start(), Ok)?;
+        let error = match self.run(&mut driver, job) {
+            Ok(run) => {
+                self.driver = Some(driver);
+                return Ok(Ok(run));
+            }
+            Err(error) => error,
+        };
+        match O::driver_error(&error) {
+            Some(cause @ (DriverError::Hung { .. } | DriverError::Crashed { .. })) => {
+                Ok(Err(Casualty::new(cause, driver.attempted().clone())))
+            }
+            _ => Err(error),
+        }
+    }
+
+    fn run(&mut self, driver: &mut Driver, job: &Job) -> Result<Run, O::Error> {
+        let led = job.fired.as_ref().map(|fired| self.oracle.lead(driver, self.policy, fired, job.seed)).transpose()?;
+        let Schedule { setup, moves } = led.flatten().unwrap_or_else(|| job.start.clone());
+        let mut start = Schedule { setup, moves: Vec::with_capacity(moves.len()) };
+        for next in moves {
+            if start.moves.len() < self.policy.longest && self.policy.allows(&start.moves, &next) {
+                start.moves.push(next);
+            }
+        }
+        Ok(random_run_from(driver, self.policy, &start, job.seed, Style::Mixed)?)
+    }
+
+    fn judge(&mut self, run: Run) -> Result<Trial, O::Error> {
+        let Reading { mut visits, flaws } = self.oracle.read(&run)?;
+        let mut met = FxHashSet::default();
+        visits.retain(|visit| met.insert(visit.state));
+        let events = run.observations.iter().flat_map(|seen| &seen.events);
+        let fired = events.map(|event| &event.action).collect::<BTreeSet<_>>().into_iter().cloned().collect();
+        Ok(Trial { trace: fingerprint::of_trace(&run), schedule: run.schedule, visits, flaws, fired })
+    }
+}

@@ -1,0 +1,94 @@
+//! A model as the judge and the guide of a campaign.
+
+use std::collections::BTreeSet;
+
+use gainsay_driver::{Driver, Policy, Run, Schedule};
+use gainsay_fuzz::{Flaw, FlawKind, Oracle, Reading, Visit};
+
+use super::view::View;
+use crate::conformance::Judge;
+use crate::error::{Error, Result};
+use crate::follow::follow;
+use crate::model::Model;
+use crate::spec::State;
+use crate::stored::records::Subject;
+
+/// How many behaviours of the model are tried for one that takes an unseen action.
+const WALKS: u64 = 20;
+/// How many runs may be spent on following it, for each of its steps.
+const ATTEMPTS_FOR_A_STEP: usize = 8;
+
+pub(super) struct ModelOracle<'a> {
+    model: &'a Model,
+    judge: Judge<'a>,
+    view: View<'a>,
+}
+
+impl<'a> ModelOracle<'a> {
+    pub(super) fn new(model: &'a Model) -> Result<Self> {
+        Ok(Self { model, judge: Judge::new(model), view: View::new(model)? })
+    }
+
+    /// The shortest of some random behaviours that end with one of the `wanted` actions.
+    fn behaviour_to(&self, wanted: &BTreeSet<&str>, mut longest: usize, seed: u32) -> Result<Option<Vec<State>>> {
+        let (spec, mut best) = (&self.model.spec, None);
+        for number in 0..WALKS {
+            let mut walk = spec.random_walk(u64::from(seed) * WALKS + number, longest)?;
+            let events = spec.events_of(&walk, |action| wanted.contains(action))?;
+            if let Some(earlier) = events.iter().position(|event| wanted.contains(event.action.as_str())) {
+                walk.truncate(earlier + 2);
+                (best, longest) = (Some(walk), earlier);
+            }
+        }
+        Ok(best)
+    }
+}
+
+impl Oracle for ModelOracle<'_> {
+    type Error = Error;
+
+    fn read(&mut self, run: &Run) -> Result<Reading> {
+        let mut visits: Vec<Visit> = Vec::with_capacity(run.observations.len());
+        let judged = self.judge.judge_visiting(run, |moves, state| {
+            // Where several states explain the run, it has reached only one of them.
+            if visits.last().is_none_or(|last| last.moves != moves) {
+                visits.push(Visit { state: self.view.of(state)?, moves });
+            }
+            Ok(())
+        })?;
+        let broken = judged.broken.iter().map(|(subject, at)| Flaw {
+            kind: if matches!(subject, Subject::Failure(_)) { FlawKind::Failure } else { FlawKind::Property },
+            name: subject.name().to_owned(),
+            moves: at.moves,
+            conforms: at.conforms,
+        });
+        let divergence = judged.divergence.as_ref().map(|divergence| Flaw {
+            kind: FlawKind::Divergence,
+            name: self.model.name.clone(),
+            moves: divergence.moves,
+            conforms: false,
+        });
+        Ok(Reading { visits, flaws: broken.chain(divergence).collect() })
+    }
+
+    fn lead(
+        &mut self,
+        driver: &mut Driver,
+        policy: &Policy,
+        fired: &BTreeSet<String>,
+        seed: u32,
+    ) -> Result<Option<Schedule>> {
+        let actions = self.model.manifest.actions.iter().map(|action| action.name.as_str());
+        let unseen: BTreeSet<&str> = actions.filter(|action| !fired.contains(*action)).collect();
+        if unseen.is_empty() {
+            return Ok(None);
+        }
+        let Some(behaviour) = self.behaviour_to(&unseen, policy.longest, seed)? else { return Ok(None) };
+        let followed = follow(driver, policy, &self.model.spec, &behaviour, ATTEMPTS_FOR_A_STEP * behaviour.len())?;
+        Ok(Some(followed.run.schedule))
+    }
+
+    fn driver_error(error: &Error) -> Option<&gainsay_driver::Error> {
+        if let Error::Driver(cause) = error { Some(cause) } else { None }
+    }
+}
