@@ -2,7 +2,7 @@
 //!
 //! A schedule is appended as soon as it is found, so however a campaign ends, it loses none.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,7 @@ pub struct CorpusFile {
     name: String,
     file: File,
     appended: usize,
+    _lock: File,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,9 +29,13 @@ impl CorpusFile {
     /// Also returns what it holds. It is created if need be.
     pub fn open(folder: &Path, name: &str) -> Result<(Self, Vec<Schedule>), Error> {
         let path = folder.join(name);
+        let lock = File::create(path.with_extension("lock")).at(&path)?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(Error::Format(format!("another campaign is using {}", path.display())));
+        }
         let schedules = if path.exists() { read(&path)? } else { Vec::new() };
         let file = write(folder, name, &mut schedules.iter())?;
-        Ok((Self { folder: folder.to_owned(), name: name.to_owned(), file, appended: 0 }, schedules))
+        Ok((Self { folder: folder.to_owned(), name: name.to_owned(), file, appended: 0, _lock: lock }, schedules))
     }
 
     pub(crate) fn append(&mut self, schedule: &Schedule) -> Result<(), Error> {
