@@ -1,6 +1,7 @@
 //! Every SDK, and the C example, against the same cases. `README.md` says what their drivers do.
 
 mod cases;
+mod go;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
