@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use gainsay_sandbox::{Command, Process};
+use gainsay_sandbox::{Command, Process, TempFolder};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::channel::{Channel, LONGEST_REPLY, Silence};
 use crate::protocol::{Request, ResetReply, RunReply};
@@ -25,7 +24,7 @@ pub struct Launch {
 impl Launch {
     pub fn start(&self) -> Result<Driver, Error> {
         let cannot_start = |error: &dyn std::error::Error| Error::Start(error.to_string());
-        let folder = temporary_folder().map_err(|error| cannot_start(&error))?;
+        let folder = TempFolder::in_memory().map_err(|error| cannot_start(&error))?;
         let channel = Channel::create(folder.path()).map_err(|error| cannot_start(&error))?;
         let [requests, replies] = Channel::paths(folder.path());
         let command = (self.command.clone())
@@ -45,16 +44,6 @@ impl Launch {
     }
 }
 
-/// In memory where possible: code that syncs its files to a disk would spend nearly all of each run waiting.
-fn temporary_folder() -> std::io::Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("gainsay-driver-");
-    match std::env::var_os("TMPDIR") {
-        None => builder.tempdir_in("/dev/shm").or_else(|_| builder.tempdir()),
-        Some(_) => builder.tempdir(),
-    }
-}
-
 /// Dropping it kills the driver and all that the driver started. After an error it is of no further use.
 pub struct Driver {
     process: Process,
@@ -62,7 +51,7 @@ pub struct Driver {
     reply_limit: Duration,
     declarations: Option<Declarations>,
     attempted: Schedule,
-    _folder: TempDir,
+    _folder: TempFolder,
 }
 
 impl Driver {
