@@ -35,7 +35,14 @@ impl Launch {
             .writable(folder.path())
             .output_limit(64 << 10);
         let process = command.spawn().map_err(|error| cannot_start(&error))?;
-        Ok(Driver { process, channel, reply_limit: self.reply_limit, declarations: None, attempted: Schedule::default(), _folder: folder })
+        Ok(Driver {
+            process,
+            channel,
+            reply_limit: self.reply_limit,
+            declarations: None,
+            attempted: Schedule::default(),
+            _folder: folder,
+        })
     }
 
     /// Makes `run` again, `times` over, each time in a new process.

@@ -100,7 +100,8 @@ mod tests {
 
     #[test]
     fn a_run_with_fewer_faults_stands_for_those_with_more() {
-        let policy = Policy { constants: <_>::default(), declarations: <_>::default(), budgets: [].into(), longest: 20 };
+        let policy =
+            Policy { constants: <_>::default(), declarations: <_>::default(), budgets: [].into(), longest: 20 };
         let mut known = Vec::new();
         let cases = [
             ("Safe", "Crash Drop", true),

@@ -146,7 +146,8 @@ mod tests {
 
     #[test]
     fn a_knob_or_the_seed_changes() {
-        let changes = mutants(Mutator::Knob, "a").map(|mutant| (mutant.setup.knobs["size"] == 2, mutant.setup.seed != 0));
+        let changes =
+            mutants(Mutator::Knob, "a").map(|mutant| (mutant.setup.knobs["size"] == 2, mutant.setup.seed != 0));
         assert_eq!(changes.collect::<BTreeSet<_>>(), [(false, true), (true, false)].into());
     }
 }

@@ -51,7 +51,18 @@ pub struct Report {
 impl Report {
     pub(crate) fn new(guidance: Guidance, seed: u64, inherited: usize) -> Self {
         let (now, failures, casualties, curve) = Default::default();
-        Self { guidance, seed, ended_by: None, now, corpus: inherited, inherited, failures, restarts: 0, casualties, curve }
+        Self {
+            guidance,
+            seed,
+            ended_by: None,
+            now,
+            corpus: inherited,
+            inherited,
+            failures,
+            restarts: 0,
+            casualties,
+            curve,
+        }
     }
 
     /// Called after each run.

@@ -90,7 +90,8 @@ mod tests {
 
     #[test]
     fn a_torn_last_line_is_dropped_and_other_damage_is_named() {
-        let (header, entry) = ("{\"version\":1}\n", "{\"seed\":1,\"constants\":{},\"knobs\":{},\"moves\":[[\"Run\"]]}\n");
+        let (header, entry) =
+            ("{\"version\":1}\n", "{\"seed\":1,\"constants\":{},\"knobs\":{},\"moves\":[[\"Run\"]]}\n");
         for (text, expected) in [
             (format!("{header}{entry}{entry}"), Ok(2)),
             (format!("{header}{entry}{}", &entry[..20]), Ok(1)),

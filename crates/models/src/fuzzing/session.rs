@@ -157,7 +157,8 @@ impl Keeper<'_> {
     fn drop_superseded(&self, results: &Results) -> Result<()> {
         let Kept { repository, model } = self.kept;
         let saved = Records { repository, model }.schedules()?;
-        let is_reported = |breaks: &&Identity| results.findings.iter().any(|found| found.id == breaks.finding_id(model));
+        let is_reported =
+            |breaks: &&Identity| results.findings.iter().any(|found| found.id == breaks.finding_id(model));
         let reported: Vec<&Identity> = saved.iter().map(|saved| &saved.breaks).filter(is_reported).collect();
         for (identity, path) in &self.unshrunk {
             if reported.iter().any(|known| known.covers(identity)) {
