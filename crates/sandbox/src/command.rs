@@ -33,6 +33,7 @@ pub struct Command {
     pub(crate) output_limit: usize,
     pub(crate) writable: Option<Vec<PathBuf>>,
     pub(crate) readable: Vec<PathBuf>,
+    pub(crate) hidden: Vec<PathBuf>,
     pub(crate) enclosure: Option<Enclosure>,
     pub(crate) network: Network,
     timeout: Duration,
@@ -50,6 +51,7 @@ impl Command {
             output_limit: 16 << 20,
             writable: None,
             readable: Vec::new(),
+            hidden: Vec::new(),
             enclosure: None,
             network: Network::Host,
             timeout: Duration::from_secs(600),
@@ -96,6 +98,12 @@ impl Command {
     /// Lets an enclosed command read a file or folder, beside the system's and the toolchains'.
     pub fn readable(mut self, path: impl Into<PathBuf>) -> Self {
         self.readable.push(path.into());
+        self
+    }
+
+    /// Keeps a confined command from reading a file or folder, even within one that it can read.
+    pub fn hidden(mut self, path: impl Into<PathBuf>) -> Self {
+        self.hidden.push(path.into());
         self
     }
 

@@ -25,14 +25,12 @@ pub struct Enclosure(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub(crate) namespaces: system::LazyNamespaces,
     pub(crate) limits: Limits,
-    pub(crate) hidden: Vec<PathBuf>,
     folder: TempFolder,
 }
 
 impl Enclosure {
-    /// `hidden` folders stay out of sight even if they lie in a system folder, as a checkout in `/opt` does.
-    pub fn new(limits: Limits, hidden: Vec<PathBuf>) -> io::Result<Self> {
-        let shared = Shared { namespaces: Default::default(), limits, hidden, folder: TempFolder::new()? };
+    pub fn new(limits: Limits) -> io::Result<Self> {
+        let shared = Shared { namespaces: Default::default(), limits, folder: TempFolder::new()? };
         std::fs::create_dir(shared.temporary())?;
         shared.stand_ins().iter().try_for_each(|(_, folder)| std::fs::create_dir(folder))?;
         Ok(Self(Arc::new(shared)))

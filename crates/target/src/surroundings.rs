@@ -26,6 +26,8 @@ const ALWAYS_SHOWN: &[&str] = &[".cargo/config.toml", ".cargo/config", ".tool-ve
 pub(crate) struct Surroundings {
     enclosure: Enclosure,
     settings: SandboxSettings,
+    /// Hidden even if it lies in a system folder, such as `/opt`.
+    checkout: PathBuf,
     home: PathBuf,
     /// Downloads and compilers' caches, shared by all scratch copies.
     cache: PathBuf,
@@ -36,8 +38,7 @@ impl Surroundings {
     /// The home folder is made in `folder`.
     pub(crate) fn new(repository: &Repository, folder: &Path) -> Result<Self, Error> {
         let settings = SandboxSettings::read(repository.root())?;
-        let enclosure =
-            Enclosure::new(settings.limits(), vec![repository.root().to_owned()]).at(&std::env::temp_dir())?;
+        let enclosure = Enclosure::new(settings.limits()).at(&std::env::temp_dir())?;
         let cache = match std::env::var_os("GAINSAY_CACHE").filter(|path| !path.is_empty()) {
             Some(path) => std::path::absolute(&path).at(path.as_ref())?,
             None => repository.work_folder("cache")?,
@@ -49,7 +50,7 @@ impl Surroundings {
         }
         let cache_identity = digest([std::fs::read(cache.join("identity")).at(&cache)?]);
         link(&home, ".m2/repository", Some(&cache.join("maven")));
-        Ok(Self { enclosure, settings, home, cache, cache_identity })
+        Ok(Self { enclosure, settings, checkout: repository.root().to_owned(), home, cache, cache_identity })
     }
 
     /// Changes when the cache is emptied or swapped.
@@ -82,7 +83,11 @@ impl Surroundings {
     fn enclose(&self, command: Command, network: Network) -> Command {
         let mut command = ALWAYS_SHOWN.iter().fold(command, |command, name| self.show(command, name));
         command = CACHES.iter().fold(command, |command, (name, folder)| command.env(name, self.cache.join(folder)));
-        command = command.enclosed(&self.enclosure, network).writable(&self.home).writable(&self.cache);
+        command = command
+            .enclosed(&self.enclosure, network)
+            .hidden(&self.checkout)
+            .writable(&self.home)
+            .writable(&self.cache);
         // Go would make its cache impossible to delete, and ask the checkout's git for a version.
         command = command
             .env("GOFLAGS", "-modcacherw -buildvcs=false")

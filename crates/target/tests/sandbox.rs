@@ -190,4 +190,7 @@ fn an_agent_writes_only_to_its_folder(home: &Path) {
     let connect = connect_to(listener.local_addr().unwrap().port());
     expect(true, agent(&format!("touch answer && test $(cat ~/.ssh/key) = $SOME_API_KEY && {connect}")));
     is_stopped("echo >> ~/project/.gainsay/scratch/repo/code", agent);
+    let hiding = |line: &str| agent(line).hidden(home.join("project/.env"));
+    is_stopped(&format!("grep {KEY} ~/project/.env"), hiding);
+    expect(true, hiding(&format!("echo > answer && cat answer ~/project/code ~/.ssh/key && {connect}")));
 }

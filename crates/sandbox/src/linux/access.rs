@@ -47,8 +47,7 @@ impl Access {
         if let Some(enclosure) = &command.enclosure {
             access = Self::system();
             toolchains::installed().paths.iter().for_each(|path| access.grant(path, Right::Read, &[]));
-            let hidden = enclosure.0.hidden.iter().cloned().chain(std::env::home_dir());
-            hidden.for_each(|path| access.grant(&path, Right::Hidden, &[]));
+            access.grant(&std::env::home_dir().unwrap_or_default(), Right::Hidden, &[]);
             access.grant(&enclosure.temporary(), Right::Write, &[]);
             for (place, folder) in enclosure.0.stand_ins() {
                 access.grant(place, Right::StandIn(folder), &[]);
@@ -59,6 +58,7 @@ impl Access {
                 .for_each(|path| access.grant(&path, Right::Read, &[]));
             access.grant(Path::new("/dev/shm"), Right::Write, &[]);
         }
+        command.hidden.iter().for_each(|path| access.grant(path, Right::Hidden, &[]));
         // An earlier command may have planted links in these.
         let untrusted: Vec<PathBuf> =
             writable.iter().chain(&command.folder).filter_map(|path| path.canonicalize().ok()).collect();

@@ -31,7 +31,9 @@ pub(crate) fn landlock_version() -> Result<u32, String> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Guard {
     Writes,
-    /// Also reads, and sockets of other programs.
+    /// Also reads.
+    Files,
+    /// Also the sockets of other programs.
     Everything,
 }
 
@@ -64,9 +66,12 @@ impl Rules {
 
 fn build(access: &Access, guard: Guard, network: Network) -> Result<Option<OwnedFd>, RulesetError> {
     let (mut rules, mut guarded) = (Ruleset::default(), AccessFs::from_write(ABI::V3));
-    if guard == Guard::Everything {
+    if guard != Guard::Writes {
         // Listing stays free: test runners list every folder above their own.
-        guarded |= AccessFs::ReadFile | AccessFs::Execute | AccessFs::ResolveUnix;
+        guarded |= AccessFs::ReadFile | AccessFs::Execute;
+    }
+    if guard == Guard::Everything {
+        guarded |= AccessFs::ResolveUnix;
         rules = rules.scope(Scope::AbstractUnixSocket)?;
     }
     if network == Network::None {
@@ -81,10 +86,11 @@ fn build(access: &Access, guard: Guard, network: Network) -> Result<Option<Owned
     let shared = DEVICES.into_iter().chain(["/dev/ptmx", "/dev/pts", "/dev/shm"]).map(Path::new);
     let mut rules =
         rules.handle_access(guarded)?.create()?.add_rules(path_beneath_rules(writable.chain(shared), guarded))?;
-    if guard == Guard::Everything {
+    if guard != Guard::Writes {
         let above = access.folder.iter().flat_map(|folder| folder.ancestors().skip(1));
         let sought = above.flat_map(|folder| SOUGHT_ABOVE.split_whitespace().map(|name| folder.join(name)));
         let sought = sought.filter(|file| file.canonicalize().is_ok_and(|real| real == *file && real.is_file()));
+        let sought = sought.filter(|file| access.rights.get(file) != Some(&Right::Hidden));
         let readable = access.rights.iter().filter(|(_, right)| **right == Right::Read);
         let readable = readable.flat_map(|(path, _)| around_hidden(access, path)).chain(sought).chain(["/proc".into()]);
         rules = rules.add_rules(path_beneath_rules(readable, AccessFs::ReadFile | AccessFs::Execute))?;

@@ -47,11 +47,15 @@ pub(crate) fn confine(
     let namespaces = match &command.enclosure {
         _ if support.namespaces.is_err() => None,
         Some(enclosure) => Some(enclosure.0.namespaces.get()?),
-        None if has_landlock => None,
+        None if has_landlock && command.hidden.is_empty() => None,
         None => Some(Arc::new(Namespaces::create()?)),
     };
     let access = Access::of(command);
-    let guard = if command.enclosure.is_some() && namespaces.is_none() { Guard::Everything } else { Guard::Writes };
+    let guard = match (&namespaces, &command.enclosure) {
+        (None, Some(_)) => Guard::Everything,
+        (None, None) if !command.hidden.is_empty() => Guard::Files,
+        _ => Guard::Writes,
+    };
     let rules = has_landlock.then(|| Rules::new(&access, guard, command.network)).transpose()?;
     let mut view =
         namespaces.clone().map(|namespaces| View::new(&access).map(|view| (namespaces, view))).transpose()?;

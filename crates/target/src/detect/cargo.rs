@@ -86,7 +86,7 @@ fn forget_missing_files(manifest: &mut Table, folder: &Path) {
     }
     if let Some(package) = manifest.get_mut("package").and_then(Value::as_table_mut) {
         package.retain(|key, value| {
-            key != "workspace" || !value.as_str().is_some_and(|path| !folder.join(path).join("Cargo.toml").exists())
+            key != "workspace" || value.as_str().is_none_or(|path| folder.join(path).join("Cargo.toml").exists())
         });
     }
 }
