@@ -1,8 +1,10 @@
 //! The `contracts` analysis on the command line.
 
+use anyhow::bail;
+use gainsay_contracts::{Effort, Gates, Method, Scope, record_scope};
 use gainsay_finding::{Analysis, Replay, Results};
 use gainsay_repo::{Changes, Repository};
-use gainsay_tasks::{Judgement, Task};
+use gainsay_tasks::{Gate, Judgement, Task};
 
 use super::{Analyser, Mode, Request};
 use crate::output::Output;
@@ -10,11 +12,49 @@ use crate::output::Output;
 /// Its flags of `gainsay run`.
 #[derive(clap::Args)]
 #[group(id = "contracts")]
-pub(crate) struct Flags {}
+pub(crate) struct Flags {
+    /// Write contracts for these functions only: names such as `Parser.term`, or ids from `gainsay calls`
+    #[arg(long, value_name = "NAME", num_args = 1..)]
+    functions: Vec<String>,
+    /// How functions are checked for logic bugs [default: hoare]
+    #[arg(long, value_name = "METHOD")]
+    reasoning: Option<Reasoning>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Reasoning {
+    /// Against contracts that are written from the callers down
+    Hoare,
+    /// By one plain review of each, as a baseline
+    Direct,
+}
 
 impl Flags {
     /// Stores what the user asks for, so that a survey posts its tasks.
-    pub(crate) fn record(&self, _: &Repository, _: &Request) -> anyhow::Result<()> {
+    pub(crate) fn record(&self, repository: &Repository, request: &Request) -> anyhow::Result<()> {
+        let is_asked = request.is_named || !self.functions.is_empty() || self.reasoning.is_some();
+        let is_bare = request.is_first_run && request.symptom.is_none() && request.files.is_empty();
+        if !is_asked && !is_bare {
+            return Ok(());
+        }
+        let stored = Scope::read(repository.root())?;
+        let mut scope = stored.clone().unwrap_or_default();
+        if !request.files.is_empty() || !self.functions.is_empty() {
+            // The repository's own folder stands for all of it.
+            let is_all = request.files.iter().any(String::is_empty);
+            scope.files = if is_all { Vec::new() } else { request.files.to_vec() };
+            // An id may hold commas, in the parameters that tell it from a namesake.
+            let lists = self.functions.iter().flat_map(|list| list.split(move |mark| mark == ',' && !list.contains('(')));
+            scope.functions = lists.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect();
+        }
+        scope.reasoning = match self.reasoning {
+            Some(Reasoning::Hoare) => Method::Hoare,
+            Some(Reasoning::Direct) => Method::Direct,
+            None => scope.reasoning,
+        };
+        if stored.as_ref() != Some(&scope) && !record_scope(repository, &scope)? && is_asked {
+            bail!("{} holds no function that gainsay can read, tests apart", repository.root().display());
+        }
         Ok(())
     }
 }
@@ -26,23 +66,25 @@ impl Analyser for Contracts {
         Analysis::Contracts
     }
 
-    fn survey(&self, _: &Repository, _: Mode, _: &Output) -> anyhow::Result<(Results, Vec<Task>)> {
-        Ok(Default::default())
+    fn survey(&self, repository: &Repository, mode: Mode, output: &Output) -> anyhow::Result<(Results, Vec<Task>)> {
+        let effort = if mode == Mode::Check { Effort::Rerun } else { Effort::Remember };
+        let survey = gainsay_contracts::survey(repository, effort, &|message| output.progress(message))?;
+        Ok((survey.results, survey.tasks))
     }
 
-    fn posts(&self, _: &Task) -> bool {
-        false
+    fn posts(&self, task: &Task) -> bool {
+        Gates::knows(task)
     }
 
-    fn judge(&self, _: &Repository, task: &Task, _: &Changes) -> Result<Judgement, gainsay_tasks::Error> {
-        Err(gainsay_tasks::Error::NoSuchTask(task.id.clone()))
+    fn judge(&self, repository: &Repository, task: &Task, answer: &Changes) -> Result<Judgement, gainsay_tasks::Error> {
+        Gates { repository }.judge(task, answer)
     }
 
     fn has_consequences(&self, _: &Task) -> bool {
         true
     }
 
-    fn replay(&self, _: &Repository, _: &str) -> anyhow::Result<Option<Replay>> {
-        Ok(None)
+    fn replay(&self, repository: &Repository, finding: &str) -> anyhow::Result<Option<Replay>> {
+        Ok(gainsay_contracts::replay(repository, finding)?)
     }
 }

@@ -1,0 +1,55 @@
+//! Asks for a test and a patch that settle a lead.
+
+use gainsay_index::Language;
+use gainsay_target::{AGENT_SETTINGS, Package};
+use gainsay_tasks::Task;
+use serde_json::json;
+
+use super::{Briefs, DRAFT, TRIGGER};
+use crate::code::Codebase;
+use crate::error::Result;
+use crate::leads::Lead;
+use crate::text::clipped;
+use crate::validator::node_name;
+
+impl Briefs<'_> {
+    /// `problem` says why the reproducer that is stored for this lead no longer counts.
+    pub(crate) fn trigger_task(&self, codebase: &Codebase, lead: &Lead, reference: Option<&str>, problem: Option<&str>) -> Result<Task> {
+        let (root, file) = (self.repository.root(), &lead.place.file);
+        let package = Package::holding(root, file)?;
+        let unit = codebase.units.iter().position(|unit| unit.function.id == lead.function);
+        let language = unit.map(|unit| codebase.units[unit].function.language).or(Language::of_file(file, ""));
+        let name = unit.map_or(lead.function.as_str(), |unit| &codebase.units[unit].function.name);
+        let text = unit.map(|unit| codebase.text(unit)).unwrap_or_default();
+        let context = json!({
+            "name": name, "id": json!(lead.function).to_string(), "file": file, "line": lead.place.line,
+            "failure": lead.failure, "clause": lead.clause, "text": clipped(&text, 6000),
+            "path": unit.map(|unit| path_from_outside(codebase, unit)).unwrap_or_default(),
+            "language": language.map_or("", |language| language.family().name()), "node_name": node_name(&root.join(&package.path)),
+            "draft": DRAFT, "folder": lead.folder, "problem": problem, "reference": reference, "settings": AGENT_SETTINGS,
+            "package": json!(if package.path.is_empty() { "." } else { &package.path }).to_string(),
+            "setup": json!(package.setup).to_string(), "build": json!(package.build).to_string(), "test": json!(package.test).to_string(),
+        });
+        let title = format!("Trigger or dismiss a suspected bug in {name} ({})", lead.place);
+        self.task(TRIGGER, &lead.folder, &text, title, context)
+    }
+}
+
+/// The names along a shortest chain of calls from a public function.
+fn path_from_outside(codebase: &Codebase, unit: usize) -> Vec<&str> {
+    let mut queue = vec![(unit, None::<usize>)];
+    let mut next = 0;
+    while let Some(&(current, _)) = queue.get(next) {
+        if codebase.units[current].function.is_public {
+            let chain = std::iter::successors(Some(next), |&at| queue[at].1);
+            return chain.map(|at| codebase.units[queue[at].0].function.name.as_str()).collect();
+        }
+        for &caller in &codebase.units[current].callers {
+            if queue.iter().all(|&(seen, _)| seen != caller) {
+                queue.push((caller, Some(next)));
+            }
+        }
+        next += 1;
+    }
+    Vec::new()
+}

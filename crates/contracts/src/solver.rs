@@ -1,0 +1,78 @@
+//! Hands a function and its contract to the prover, and remembers what came of it.
+
+use std::cell::OnceCell;
+use std::path::PathBuf;
+
+use gainsay_index::calls::Resolution;
+use gainsay_prover::{self as prover, Callee, Context, Formula, Prover, Report};
+use gainsay_repo::{Repository, digest, read_json, to_json, tree};
+
+use crate::code::Codebase;
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::stored::reasoning::Invariant;
+
+pub(crate) struct Solver<'a> {
+    codebase: &'a Codebase,
+    prover: Prover,
+    /// By file, each parsed when it is first needed.
+    trees: Vec<OnceCell<Option<prover::SourceFile>>>,
+    cache: PathBuf,
+}
+
+impl<'a> Solver<'a> {
+    pub(crate) fn new(repository: &Repository, codebase: &'a Codebase) -> Result<Self> {
+        let trees = codebase.files.iter().map(|_| OnceCell::new()).collect();
+        Ok(Self { codebase, prover: Prover::installed(), trees, cache: repository.work_folder("contracts/proofs")? })
+    }
+
+    pub(crate) fn name(&self) -> Option<&'static str> {
+        self.prover.solver_name()
+    }
+
+    pub(crate) fn function(&self, unit: usize) -> Option<prover::Function> {
+        let (own, file) = (&self.codebase.units[unit], self.codebase.file_of(unit));
+        let tree = self.trees[own.file].get_or_init(|| prover::SourceFile::parse(own.function.language, &file.text).ok());
+        tree.as_ref()?.function(own.short_name(), own.function.line..=own.function.end_line).ok()
+    }
+
+    /// `None` if there is no solver, or the contract has no formula for it. `inputs` are those of the reasoning.
+    pub(crate) fn report(&self, plan: &Plan, unit: usize, inputs: &str, invariants: &[Invariant]) -> Result<Option<Report>> {
+        let (Some(solver), Some(contract)) = (self.name(), plan.contracts[unit].current()) else { return Ok(None) };
+        if contract.clauses().all(|clause| clause.formula.is_none()) {
+            return Ok(None);
+        }
+        let function = &self.codebase.units[unit].function;
+        let setting = format!("{} {solver} {} {} {invariants:?}", env!("CARGO_PKG_VERSION"), function.line, function.is_public);
+        let name = digest([inputs, &function.id, &setting]);
+        if let Ok(report) = read_json(&self.cache.join(&name)) {
+            return Ok(report);
+        }
+        let report = self.check(plan, unit, invariants);
+        tree::write(&self.cache, &name, &to_json(&report)?)?;
+        Ok(report)
+    }
+
+    fn check(&self, plan: &Plan, unit: usize, invariants: &[Invariant]) -> Option<Report> {
+        let (function, own) = (self.function(unit)?, &self.codebase.units[unit]);
+        let mut context = Context::default();
+        for (index, call) in function.calls().iter().enumerate() {
+            let mut targets = own.sites.iter().filter(|site| site.range == call.bytes);
+            let (Some(site), None) = (targets.next(), targets.next()) else { continue };
+            let contract = plan.contracts[site.callee].current().filter(|_| site.resolution <= Resolution::Constructor);
+            if let Some((contract, callee)) = contract.and_then(|contract| Some((contract, self.function(site.callee)?))) {
+                let contract = contract.at_call(&own.function.id);
+                context.callees.insert(index, Callee { signature: callee.signature().clone(), contract });
+            }
+        }
+        let loops = function.loop_lines();
+        for invariant in invariants {
+            let line = invariant.ordinal.checked_sub(1).and_then(|index| loops.get(index));
+            if let Some((&line, formula)) = line.zip(Formula::parse(&invariant.formula).ok()) {
+                let clause = prover::Clause { text: invariant.formula.clone(), formula: Some(formula) };
+                context.invariants.entry(line).or_default().push(clause);
+            }
+        }
+        Some(self.prover.check(&function, &plan.specification(unit)?.merged, &context))
+    }
+}

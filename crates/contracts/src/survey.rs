@@ -1,0 +1,236 @@
+//! Works out, from the stored files alone, what is known and which tasks are needed.
+
+use gainsay_evidence::Library;
+use gainsay_finding::{Analysis, Check, Place, Results, Status, Unknown, Verdict};
+use gainsay_prover::Formula;
+use gainsay_repo::{Changes, Repository, nearest};
+use gainsay_tasks::Task;
+
+use crate::briefs::Briefs;
+use crate::code::{Codebase, Excerpt};
+use crate::coverage::{self, Basis};
+use crate::error::{Error, Result, refuse};
+use crate::leads::Lead;
+use crate::plan::{Plan, State};
+use crate::solver::Solver;
+use crate::stored::contract::Contract;
+use crate::stored::reproducer::{Dismissal, Ground, Reproducer};
+use crate::stored::scope::{Scope, Settings};
+use crate::text::clipped;
+use crate::validator::{Standing, Validator};
+use crate::{Progress, findings};
+
+const LONGEST_NOTES: usize = 16_000;
+
+/// What is done about a reproducer that has been run on these very files before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// The outcome is remembered.
+    Remember,
+    /// It is run again if it was left unsettled.
+    Retry,
+    /// It is run again.
+    Rerun,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    pub results: Results,
+    pub tasks: Vec<Task>,
+}
+
+/// Stores the scope, so that surveys work on it. Returns false, and stores nothing, if there is no function at all.
+pub fn record_scope(repository: &Repository, scope: &Scope) -> Result<bool, Error> {
+    let codebase = Codebase::read(repository.root());
+    let selection = codebase.select(scope);
+    if let Some(stray) = selection.strays.first() {
+        if scope.files.contains(stray) {
+            refuse!("{stray} holds no function that gainsay can read, tests apart");
+        }
+        let in_files = codebase.units.iter().filter(|unit| scope.covers(&unit.function.file));
+        let hint = nearest(stray, in_files.map(|unit| unit.function.name.as_str())).map(|name| format!("; did you mean `{name}`?"));
+        refuse!("there is no function `{stray}` with a body in these files{}", hint.unwrap_or_default());
+    }
+    if !selection.units.is_empty() {
+        scope.store(repository)?;
+    }
+    Ok(!selection.units.is_empty())
+}
+
+pub fn survey(repository: &Repository, effort: Effort, progress: Progress) -> Result<Survey, Error> {
+    let root = repository.root();
+    let (scope, folders) = (Scope::read(root)?, Reproducer::folders(root)?);
+    if scope.is_none() && folders.is_empty() {
+        return Ok(Survey::default());
+    }
+    let (codebase, settings) = (Codebase::read(root), Settings::read(root)?);
+    let mut surveyor = Surveyor {
+        repository,
+        codebase: &codebase,
+        settings: &settings,
+        briefs: Briefs::new(repository)?,
+        library: Library { files: root, history: root },
+        survey: Survey::default(),
+    };
+    surveyor.run_reproducers(&folders, effort, progress)?;
+    if let Some(scope) = scope {
+        surveyor.analyse(&scope, &folders)?;
+    }
+    surveyor.survey.results.findings.sort_by_key(|finding| (finding.status, finding.place.clone()));
+    Ok(surveyor.survey)
+}
+
+struct Surveyor<'a> {
+    repository: &'a Repository,
+    codebase: &'a Codebase,
+    settings: &'a Settings,
+    briefs: Briefs<'a>,
+    library: Library<'a>,
+    survey: Survey,
+}
+
+impl Surveyor<'_> {
+    fn check(&mut self, name: String, verdict: Verdict, detail: String) {
+        self.survey.results.checks.push(Check { analysis: Analysis::Contracts, name, verdict, detail });
+    }
+
+    fn unknown(&mut self, what: String, file: Option<&str>) {
+        let place = file.map(|file| Place { file: file.to_owned(), line: 1 });
+        self.survey.results.unknowns.push(Unknown { analysis: Analysis::Contracts, what, place });
+    }
+
+    fn run_reproducers(&mut self, folders: &[String], effort: Effort, progress: Progress) -> Result<()> {
+        if folders.is_empty() {
+            return Ok(());
+        }
+        let reference = self.settings.reference.as_deref();
+        let validator = Validator::new(self.repository, self.codebase, reference)?;
+        for folder in folders {
+            let name = format!("reproducer {}", findings::id_of(folder));
+            let reproducer = match Reproducer::read(self.repository.root(), folder) {
+                Err(error) if !error.is_gainsays() => {
+                    self.check(name, Verdict::Error, error.to_string());
+                    continue;
+                }
+                reproducer => reproducer?,
+            };
+            if effort == Effort::Rerun {
+                progress(&format!("{name}: running it on the real code"));
+            }
+            let title = reproducer.manifest.title.trim();
+            match validator.standing(&reproducer, effort, &Changes::default())? {
+                Standing::Reproduced(evidence) => {
+                    self.survey.results.findings.push(findings::reproduced(folder, &reproducer, &evidence, reference));
+                    self.check(name, Verdict::Violated, title.to_owned());
+                }
+                Standing::Passes => self.check(name, Verdict::Holds, format!("every input passes, so this is gone: {title}")),
+                Standing::Unsettled(problem) => {
+                    let lead = findings::lead_of(self.library, folder, &reproducer.manifest);
+                    let note = format!("Its reproducer no longer counts: {problem}");
+                    self.survey.results.findings.push(findings::suspected(self.library, &lead, note));
+                    self.survey.tasks.push(self.briefs.trigger_task(self.codebase, &lead, reference, Some(&problem))?);
+                    self.check(name, Verdict::Incomplete, problem);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn analyse(&mut self, scope: &Scope, reproducers: &[String]) -> Result<()> {
+        let (root, codebase) = (self.repository.root(), self.codebase);
+        let selection = codebase.select(scope);
+        for stray in &selection.strays {
+            self.check(stray.clone(), Verdict::Incomplete, "the scope names it, and there is no such function or file".to_owned());
+        }
+        for unread in codebase.unread.iter().filter(|unread| scope.covers(&unread.file)) {
+            let extent = if unread.is_partial { "a part of the file" } else { "the file" };
+            self.unknown(format!("{extent} could not be read: {}", unread.reason), Some(&unread.file));
+        }
+        let notes = self.settings.read_notes(root)?.into_iter().map(|(file, text)| Excerpt { file, text: clipped(&text, LONGEST_NOTES) });
+        let mut plan = Plan::make(root, codebase, scope.reasoning, selection.units, notes.collect())?;
+
+        let solver = Solver::new(self.repository, codebase)?;
+        let (mut bases, mut leads) = (Vec::new(), Vec::new());
+        for unit in plan.units.clone() {
+            self.check_edits(&plan, unit);
+            let (basis, found) = weigh(&mut plan, &solver, unit)?;
+            let before = leads.len();
+            for lead in plan.clashes(unit).into_iter().chain(found).filter(|lead| !reproducers.contains(&lead.folder)) {
+                leads.extend(self.pursue(lead)?.map(|lead| (codebase.risk(unit), lead)));
+            }
+            bases.push((unit, if leads.len() > before { Basis::Unchecked } else { basis }));
+        }
+        leads.sort_by_key(|(risk, _)| std::cmp::Reverse(*risk));
+
+        let reference = self.settings.reference.as_deref();
+        let briefs = &self.briefs;
+        let triggers = leads.iter().map(|(_, lead)| briefs.trigger_task(codebase, lead, reference, None));
+        let reasonings = plan.reasoning_batches().into_iter().map(|batch| briefs.reasoning_task(&plan, &solver, &batch));
+        let contracts = plan.contract_batches().into_iter().map(|batch| briefs.contract_task(&plan, &batch));
+        // Testing a lead shows an agent the whole repository, which is best left until no contract is to be written.
+        let tasks: Result<Vec<Task>> = match plan.contracts.iter().any(|state| state.needed().is_some()) {
+            true => contracts.chain(reasonings).chain(triggers).collect(),
+            false => triggers.chain(reasonings).collect(),
+        };
+        self.survey.tasks.extend(tasks?);
+        coverage::report(codebase, &bases, solver.name(), &mut self.survey.results);
+        Ok(())
+    }
+
+    /// Lists a lead as suspected unless it was dismissed. Returns it if it is still to be tested.
+    fn pursue(&mut self, lead: Lead) -> Result<Option<Lead>> {
+        let findings = &mut self.survey.results.findings;
+        if findings.iter().any(|known| known.status == Status::Suspected && known.id == findings::id_of(&lead.folder)) {
+            return Ok(None);
+        }
+        match Dismissal::read(self.repository.root(), &lead.folder)? {
+            Some(Dismissal { verdict: Ground::Untriggered, why, .. }) => {
+                findings.push(findings::suspected(self.library, &lead, format!("No test could show it: {why}")));
+                Ok(None)
+            }
+            Some(_) => Ok(None),
+            None => {
+                findings.push(findings::suspected(self.library, &lead, "No test has shown it yet.".to_owned()));
+                Ok(Some(lead))
+            }
+        }
+    }
+
+    /// What a gate checked of a model's contract is checked here of a person's.
+    fn check_edits(&mut self, plan: &Plan, unit: usize) {
+        let Some(contract) = plan.contracts[unit].current().filter(|contract| contract.is_edited) else { return };
+        let file = Contract::path(&self.codebase.units[unit].stem);
+        for clause in contract.clauses() {
+            if let Some(Err(missing)) = clause.citation().map(|cited| self.library.support(&cited)) {
+                self.unknown(format!("a clause counts as uncited: {missing}"), Some(&file));
+            }
+            if let Some(Err(error)) = clause.formula.as_deref().map(Formula::parse) {
+                self.unknown(format!("a formula is passed over: {error}"), Some(&file));
+            }
+        }
+    }
+}
+
+/// Lets the solver try first. What it proves needs no model.
+fn weigh(plan: &mut Plan, solver: &Solver, unit: usize) -> Result<(Basis, Vec<Lead>)> {
+    let reasoning = plan.reasonings[unit].current();
+    let Some(inputs) = plan.reasonings[unit].needed().or(reasoning.map(|it| it.inputs.as_str())) else { return Ok((Basis::Unchecked, Vec::new())) };
+    let report = solver.report(plan, unit, inputs, &[])?;
+    let is_proved = |report: &Option<gainsay_prover::Report>| report.as_ref().is_some_and(|report| report.is_proved());
+    let Some(reasoning) = reasoning else {
+        if !is_proved(&report) {
+            return Ok((Basis::Unchecked, Vec::new()));
+        }
+        plan.reasonings[unit] = State::Proved;
+        return Ok((Basis::Proved, Vec::new()));
+    };
+    let leads = plan.leads(unit, report.as_ref());
+    let has_invariants = !reasoning.invariants.is_empty();
+    let basis = match &reasoning.undecided {
+        _ if !leads.is_empty() => Basis::Argued,
+        _ if is_proved(&report) || (has_invariants && is_proved(&solver.report(plan, unit, inputs, &reasoning.invariants)?)) => Basis::Proved,
+        Some(why) => Basis::Undecided(why.clone()),
+        None => Basis::Argued,
+    };
+    Ok((basis, leads))
+}

@@ -1,0 +1,38 @@
+//! Small helpers on source text.
+
+/// Identifiers and numbers, in order.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+}
+
+/// At most `most` bytes of `text`, and a mark if any were left out.
+pub(crate) fn clipped(text: &str, most: usize) -> String {
+    match text.len() <= most {
+        true => text.to_owned(),
+        false => format!("{} [...]", &text[..text.floor_char_boundary(most)]),
+    }
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The index of the line on which `quote` starts, with all white space disregarded.
+pub(crate) fn line_holding<'a>(lines: impl Iterator<Item = &'a str>, quote: &str) -> Option<usize> {
+    let (mut flat, mut starts) = (String::new(), Vec::new());
+    for line in lines {
+        starts.push(flat.len());
+        flat.extend(line.split_whitespace());
+    }
+    let wanted: String = quote.split_whitespace().collect();
+    let found = flat.find(&wanted).filter(|_| !wanted.is_empty())?;
+    Some(starts.partition_point(|&start| start <= found) - 1)
+}
+
+/// `word` as one argument for `sh`.
+pub(crate) fn shell_word(word: &str) -> String {
+    match word.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-./=".contains(letter)) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,132 @@
+//! Decides whether a reproducer shows a bug. The gate and `check` share all of it.
+
+mod harness;
+mod oracle;
+mod patch;
+mod screening;
+mod trial;
+mod variants;
+
+use gainsay_evidence::Library;
+use gainsay_finding::Source;
+use gainsay_repo::{Changes, Repository, digest, is_stored, read_json, to_json, tree};
+use gainsay_target::{Package, Scratch, Target};
+pub(crate) use harness::node_name;
+use serde::{Deserialize, Serialize};
+use trial::Trial;
+
+use crate::code::Codebase;
+use crate::error::{Error, Result, refuse};
+use crate::stored::reproducer::Reproducer;
+use crate::survey::Effort;
+
+const CACHE: &str = "contracts/verdicts";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Evidence {
+    pub(crate) at: Source,
+    pub(crate) function: String,
+    /// For each failing input.
+    pub(crate) failures: Vec<String>,
+    pub(crate) source: Option<Source>,
+    /// Why no tests vouch for the patch.
+    pub(crate) untested: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Standing {
+    Reproduced(Box<Evidence>),
+    /// Every input passes.
+    Passes,
+    /// A rule is not met; the text says which.
+    Unsettled(String),
+}
+
+pub(crate) struct Validator<'a> {
+    repository: &'a Repository,
+    codebase: &'a Codebase,
+    reference: Option<&'a str>,
+    /// A hash of the project's files.
+    revision: String,
+}
+
+impl<'a> Validator<'a> {
+    pub(crate) fn new(repository: &'a Repository, codebase: &'a Codebase, reference: Option<&'a str>) -> Result<Self> {
+        let root = repository.root();
+        let files = tree::list(root)?.into_iter().filter(|path| !is_stored(path));
+        let revision = digest(files.map(|path| digest([path.as_bytes(), &std::fs::read(root.join(&path)).unwrap_or_default()])));
+        Ok(Self { repository, codebase, reference, revision })
+    }
+
+    /// `commands` are settings for the package that are not stored yet.
+    pub(crate) fn standing(&self, reproducer: &Reproducer, effort: Effort, commands: &Changes) -> Result<Standing> {
+        let cache = self.repository.work_folder(CACHE)?;
+        let key = digest(reproducer.texts().into_iter().chain([self.revision.as_str(), env!("CARGO_PKG_VERSION")]));
+        let known: Option<Standing> = read_json(&cache.join(&key)).ok();
+        let evidence = match known {
+            Some(Standing::Unsettled(_)) if effort != Effort::Remember => None,
+            Some(standing) if effort != Effort::Rerun => return Ok(standing),
+            Some(Standing::Reproduced(evidence)) => Some(evidence),
+            _ => None,
+        };
+        let standing = match self.examine(reproducer, commands, evidence) {
+            Err(error) if !error.is_gainsays() => Standing::Unsettled(error.to_string()),
+            standing => standing?,
+        };
+        tree::write(&cache, &key, &to_json(&standing)?)?;
+        Ok(standing)
+    }
+
+    /// Why the package of `file` cannot be installed, or does not pass its own tests.
+    pub(crate) fn trouble_with_package(&self, file: &str) -> Result<Option<Error>> {
+        let mut scratch = Scratch::open(self.repository)?;
+        let package = Package::holding(scratch.root(), file)?;
+        match Target::prepare(&mut scratch, package).and_then(|mut target| target.vouch()).map_err(Error::from) {
+            Err(error) if error.is_gainsays() => Err(error),
+            outcome => Ok(outcome.err()),
+        }
+    }
+
+    /// With `earlier` evidence on the same files, only the runs on the code as it is are repeated.
+    fn examine(&self, reproducer: &Reproducer, commands: &Changes, earlier: Option<Box<Evidence>>) -> Result<Standing> {
+        let (root, manifest) = (self.repository.root(), &reproducer.manifest);
+        let mut scratch = Scratch::open(self.repository)?;
+        scratch.lay(commands)?;
+        let package = Package::holding(scratch.root(), manifest.file())?;
+        let folder = root.join(&package.path);
+        let mut target = Target::prepare(&mut scratch, package)?;
+        let services = target.start_services()?;
+        let (trial, harness) = Trial::open(&target, reproducer, self.reference)?;
+        let Some(failures) = trial.failures(&target, &harness)? else { return Ok(Standing::Passes) };
+        if let Some(evidence) = earlier {
+            return Ok(Standing::Reproduced(Box::new(Evidence { failures, ..*evidence })));
+        }
+
+        let library = Library { files: root, history: root };
+        let missing = |key: &str, missing| Error::Refused(format!("`{key}`: {missing}"));
+        let source = manifest.source.as_ref().map(|cited| library.support(cited)).transpose().map_err(|it| missing("source", it))?;
+        let at = library.pinpoint(&manifest.at).map_err(|it| missing("at", it))?;
+        let holder = self.codebase.unit_at(&at.place.file, at.place.line).filter(|&unit| self.codebase.units[unit].children.is_empty());
+        let named = || self.codebase.units.iter().position(|unit| Some(&unit.function.id) == manifest.function.as_ref());
+        let Some(unit) = holder.or_else(named) else {
+            refuse!("`at` is in no function, so `function` must hold the id of one that the failing input runs");
+        };
+        let blamed = &self.codebase.units[unit];
+        screening::require_public_use(self.codebase, blamed, reproducer, &folder)?;
+        let quoted_lines = at.place.line..=at.place.line + manifest.at.quote.trim().lines().count() as u32;
+        let lines = holder.map_or(quoted_lines, |_| blamed.function.line..=blamed.function.end_line);
+        let changes = patch::changes(root, self.codebase, reproducer, lines)?;
+        trial.require_reach(&mut target, self.codebase, unit)?;
+        trial.require_cure(&mut target, &changes, &blamed.function.id)?;
+        // The project's tests start the services themselves.
+        drop(services);
+        let has_tests = target.vouch()?;
+        match has_tests.then(|| target.with(&changes, |target| target.test())).transpose()? {
+            Some(Err(error @ gainsay_target::Error::Failed { .. })) => refuse!("with the patch, {error}"),
+            outcome => outcome.transpose()?,
+        };
+        let untested = (!has_tests).then(|| target.untested().unwrap_or("the project has no tests").to_owned());
+        let function = blamed.function.name.clone();
+        Ok(Standing::Reproduced(Box::new(Evidence { at, function, failures, source, untested })))
+    }
+}
