@@ -39,13 +39,16 @@ pub(crate) fn report(codebase: &Codebase, bases: &[(usize, Basis)], solver: Opti
             detail.extend((!names.is_empty()).then(|| format!("\n{heading}: {}", names.join(", "))));
         }
         let is_faulty = |&(unit, _): &(usize, Basis)| {
-            let mut reproduced = results.findings.iter().filter(|it| it.status == Status::Reproduced && it.place.file == *path);
+            let mut reproduced =
+                results.findings.iter().filter(|it| it.status == Status::Reproduced && it.place.file == *path);
             reproduced.any(|it| codebase.unit_at(path, it.place.line) == Some(unit))
         };
         let is_open = |(_, basis): &(usize, Basis)| *basis == Basis::Unchecked;
         let verdict = match () {
             () if in_file.iter().any(is_faulty) => Verdict::Violated,
-            () if in_file.iter().any(is_open) || in_file.iter().all(|(_, it)| matches!(it, Basis::Undecided(_))) => Verdict::Incomplete,
+            () if in_file.iter().any(is_open) || in_file.iter().all(|(_, it)| matches!(it, Basis::Undecided(_))) => {
+                Verdict::Incomplete
+            }
             () => Verdict::Holds,
         };
         results.checks.push(Check { analysis, name: path.clone(), verdict, detail });
@@ -53,18 +56,26 @@ pub(crate) fn report(codebase: &Codebase, bases: &[(usize, Basis)], solver: Opti
     for (unit, basis) in bases {
         let (Basis::Undecided(why), function) = (basis, &codebase.units[*unit].function) else { continue };
         let place = Some(Place { file: function.file.clone(), line: function.line });
-        results.unknowns.push(Unknown { analysis, what: format!("`{}` could not be judged: {why}", function.name), place });
+        results.unknowns.push(Unknown {
+            analysis,
+            what: format!("`{}` could not be judged: {why}", function.name),
+            place,
+        });
     }
     let mut detail = format!("{}. An argument is no proof", tally(bases));
     detail.extend(solver.is_none().then_some(". With z3 or cvc5 on the PATH, formulas go to a solver"));
     let unresolved: usize = bases.iter().map(|(unit, _)| codebase.units[*unit].unresolved).sum();
     if unresolved > 0 {
-        detail += &format!(". No contract was applied at {}, which `gainsay calls` lists", counted(unresolved, "unresolved call"));
+        detail += &format!(
+            ". No contract was applied at {}, which `gainsay calls` lists",
+            counted(unresolved, "unresolved call")
+        );
     }
     results.measures.push(Measure { analysis, name: "contracts".to_owned(), detail });
 }
 
 fn tally(bases: &[(usize, Basis)]) -> String {
-    let count = |heading: &str| format!("{} {heading}", bases.iter().filter(|(_, basis)| basis.heading() == heading).count());
+    let count =
+        |heading: &str| format!("{} {heading}", bases.iter().filter(|(_, basis)| basis.heading() == heading).count());
     format!("{}: {}", counted(bases.len(), "function"), Basis::HEADINGS.map(count).join(", "))
 }

@@ -40,7 +40,9 @@ pub(crate) fn suspected(library: Library, lead: &Lead, note: String) -> Finding 
     finding.notes = vec![format!("{origin} {note}")];
     if let Some(clause) = &lead.clause {
         let sources: Vec<_> = clause.citation().and_then(|cited| library.support(&cited).ok()).into_iter().collect();
-        finding.notes.extend(sources.is_empty().then(|| "The clause cites nothing, so this is only a question.".to_owned()));
+        finding
+            .notes
+            .extend(sources.is_empty().then(|| "The clause cites nothing, so this is only a question.".to_owned()));
         finding.requirement = Some(Requirement { statement: clause.says.clone(), sources });
     }
     finding
@@ -60,7 +62,12 @@ pub(crate) fn lead_of(library: Library, folder: &str, manifest: &Manifest) -> Le
     }
 }
 
-pub(crate) fn reproduced(folder: &str, reproducer: &Reproducer, evidence: &Evidence, reference: Option<&str>) -> Finding {
+pub(crate) fn reproduced(
+    folder: &str,
+    reproducer: &Reproducer,
+    evidence: &Evidence,
+    reference: Option<&str>,
+) -> Finding {
     let manifest = &reproducer.manifest;
     let mut finding = finding(folder, Status::Reproduced, manifest.title.trim().to_owned(), evidence.at.place.clone());
     finding.cause = Some(manifest.cause.trim().to_owned());
@@ -80,7 +87,10 @@ fn steps(manifest: &Manifest, evidence: &Evidence) -> Vec<Step> {
         let changes = rest.lines().map(str::to_owned).collect();
         Step { text: format!("Given {:?}, {first}", case.input), source: None, changes }
     });
-    let control = manifest.control.iter().map(|case| Step { text: format!("Given {:?}, it passes", case.input), ..Step::default() });
+    let control = manifest
+        .control
+        .iter()
+        .map(|case| Step { text: format!("Given {:?}, it passes", case.input), ..Step::default() });
     let text = format!("Each failing run enters `{}`", evidence.function);
     failing.chain(control).chain([Step { text, source: Some(evidence.at.clone()), changes: Vec::new() }]).collect()
 }
@@ -99,10 +109,14 @@ fn requirement(manifest: &Manifest, evidence: &Evidence, reference: Option<&str>
 /// Runs a finding's reproducer on the code as it stands. `None` if no reproducer has this id.
 pub fn replay(repository: &Repository, id: &str) -> Result<Option<Replay>, Error> {
     let root = repository.root();
-    let Some(folder) = Reproducer::folders(root)?.into_iter().find(|folder| id_of(folder) == id) else { return Ok(None) };
-    let (reproducer, codebase, settings) = (Reproducer::read(root, &folder)?, Codebase::read(root), Settings::read(root)?);
+    let Some(folder) = Reproducer::folders(root)?.into_iter().find(|folder| id_of(folder) == id) else {
+        return Ok(None);
+    };
+    let (reproducer, codebase, settings) =
+        (Reproducer::read(root, &folder)?, Codebase::read(root), Settings::read(root)?);
     let (manifest, reference) = (&reproducer.manifest, settings.reference.as_deref());
-    let standing = Validator::new(repository, &codebase, reference)?.standing(&reproducer, Effort::Rerun, &Changes::default())?;
+    let standing =
+        Validator::new(repository, &codebase, reference)?.standing(&reproducer, Effort::Rerun, &Changes::default())?;
     let (verdict, detail, evidence) = match standing {
         Standing::Reproduced(evidence) => (Verdict::Violated, manifest.title.trim().to_owned(), Some(evidence)),
         Standing::Passes => (Verdict::Holds, "every input passes".to_owned(), None),

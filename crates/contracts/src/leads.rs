@@ -32,7 +32,8 @@ impl Plan<'_> {
     /// postcondition or a callee's precondition that it passed over is a lead all the same.
     pub(crate) fn leads(&self, unit: usize, report: Option<&Report>) -> Vec<Lead> {
         let Some(reasoning) = self.reasonings[unit].current() else { return Vec::new() };
-        let mut leads: Vec<Lead> = reasoning.fails.iter().map(|failure| self.lead(Origin::Model, unit, failure.clone())).collect();
+        let mut leads: Vec<Lead> =
+            reasoning.fails.iter().map(|failure| self.lead(Origin::Model, unit, failure.clone())).collect();
         if leads.is_empty() {
             leads.extend(report.and_then(|report| self.refutation(unit, report)));
         }
@@ -61,9 +62,11 @@ impl Plan<'_> {
                 Kind::Precondition { .. } => None,
                 _ => return None,
             };
-            let at = self.codebase.lines(unit).into_iter().find(|&(line, _)| line == obligation.line)?.1.trim().to_owned();
+            let at =
+                self.codebase.lines(unit).into_iter().find(|&(line, _)| line == obligation.line)?.1.trim().to_owned();
             let why = format!("The solver refutes this: {}", obligation.claim);
-            let mut lead = self.lead(Origin::Solver, unit, Failure { at, breaks, input: counterexample.to_string(), why });
+            let mut lead =
+                self.lead(Origin::Solver, unit, Failure { at, breaks, input: counterexample.to_string(), why });
             lead.place.line = obligation.line;
             Some(lead)
         })
@@ -72,7 +75,8 @@ impl Plan<'_> {
     fn lead(&self, origin: Origin, unit: usize, failure: Failure) -> Lead {
         let own = &self.codebase.units[unit];
         let number = failure.breaks.as_deref().and_then(|label| label.strip_prefix('Q')?.parse::<usize>().ok());
-        let clause = number.and_then(|number| Some((*self.specification(unit)?.origins.get(number.checked_sub(1)?)?).clone()));
+        let clause =
+            number.and_then(|number| Some((*self.specification(unit)?.origins.get(number.checked_sub(1)?)?).clone()));
         let line = self.codebase.line_of(unit, &failure.at).unwrap_or(own.function.line);
         // Solvers differ in the inputs that they choose.
         let input = if origin == Origin::Solver { "" } else { &failure.input };

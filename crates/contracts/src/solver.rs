@@ -32,18 +32,26 @@ impl<'a> Solver<'a> {
 
     pub(crate) fn function(&self, unit: usize) -> Option<prover::Function> {
         let (own, file) = (&self.codebase.units[unit], self.codebase.file_of(unit));
-        let tree = self.trees[own.file].get_or_init(|| prover::SourceFile::parse(own.function.language, &file.text).ok());
+        let tree =
+            self.trees[own.file].get_or_init(|| prover::SourceFile::parse(own.function.language, &file.text).ok());
         tree.as_ref()?.function(own.short_name(), own.function.line..=own.function.end_line).ok()
     }
 
     /// `None` if there is no solver, or the contract has no formula for it. `inputs` are those of the reasoning.
-    pub(crate) fn report(&self, plan: &Plan, unit: usize, inputs: &str, invariants: &[Invariant]) -> Result<Option<Report>> {
+    pub(crate) fn report(
+        &self,
+        plan: &Plan,
+        unit: usize,
+        inputs: &str,
+        invariants: &[Invariant],
+    ) -> Result<Option<Report>> {
         let (Some(solver), Some(contract)) = (self.name(), plan.contracts[unit].current()) else { return Ok(None) };
         if contract.clauses().all(|clause| clause.formula.is_none()) {
             return Ok(None);
         }
         let function = &self.codebase.units[unit].function;
-        let setting = format!("{} {solver} {} {} {invariants:?}", env!("CARGO_PKG_VERSION"), function.line, function.is_public);
+        let setting =
+            format!("{} {solver} {} {} {invariants:?}", env!("CARGO_PKG_VERSION"), function.line, function.is_public);
         let name = digest([inputs, &function.id, &setting]);
         if let Ok(report) = read_json(&self.cache.join(&name)) {
             return Ok(report);
@@ -60,7 +68,9 @@ impl<'a> Solver<'a> {
             let mut targets = own.sites.iter().filter(|site| site.range == call.bytes);
             let (Some(site), None) = (targets.next(), targets.next()) else { continue };
             let contract = plan.contracts[site.callee].current().filter(|_| site.resolution <= Resolution::Constructor);
-            if let Some((contract, callee)) = contract.and_then(|contract| Some((contract, self.function(site.callee)?))) {
+            if let Some((contract, callee)) =
+                contract.and_then(|contract| Some((contract, self.function(site.callee)?)))
+            {
                 let contract = contract.at_call(&own.function.id);
                 context.callees.insert(index, Callee { signature: callee.signature().clone(), contract });
             }

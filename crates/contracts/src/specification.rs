@@ -19,7 +19,8 @@ impl Plan<'_> {
         if own.function.is_public || own.callers.len() > expectations.len() {
             expectations.push(prover::Contract::default());
         }
-        let (mut merged, of_callers) = (pair(&contract.requires, &contract.ensures), prover::Contract::merge(&expectations));
+        let (mut merged, of_callers) =
+            (pair(&contract.requires, &contract.ensures), prover::Contract::merge(&expectations));
         merged.requires.extend(of_callers.requires);
         merged.ensures.extend(of_callers.ensures);
         let origins = contract.ensures.iter().chain(contract.callers.iter().flat_map(|it| &it.expects)).collect();

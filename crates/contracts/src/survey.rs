@@ -48,7 +48,8 @@ pub fn record_scope(repository: &Repository, scope: &Scope) -> Result<bool, Erro
             refuse!("{stray} holds no function that gainsay can read, tests apart");
         }
         let in_files = codebase.units.iter().filter(|unit| scope.covers(&unit.function.file));
-        let hint = nearest(stray, in_files.map(|unit| unit.function.name.as_str())).map(|name| format!("; did you mean `{name}`?"));
+        let hint = nearest(stray, in_files.map(|unit| unit.function.name.as_str()))
+            .map(|name| format!("; did you mean `{name}`?"));
         refuse!("there is no function `{stray}` with a body in these files{}", hint.unwrap_or_default());
     }
     if !selection.units.is_empty() {
@@ -123,12 +124,19 @@ impl Surveyor<'_> {
                     self.survey.results.findings.push(findings::reproduced(folder, &reproducer, &evidence, reference));
                     self.check(name, Verdict::Violated, title.to_owned());
                 }
-                Standing::Passes => self.check(name, Verdict::Holds, format!("every input passes, so this is gone: {title}")),
+                Standing::Passes => {
+                    self.check(name, Verdict::Holds, format!("every input passes, so this is gone: {title}"))
+                }
                 Standing::Unsettled(problem) => {
                     let lead = findings::lead_of(self.library, folder, &reproducer.manifest);
                     let note = format!("Its reproducer no longer counts: {problem}");
                     self.survey.results.findings.push(findings::suspected(self.library, &lead, note));
-                    self.survey.tasks.push(self.briefs.trigger_task(self.codebase, &lead, reference, Some(&problem))?);
+                    self.survey.tasks.push(self.briefs.trigger_task(
+                        self.codebase,
+                        &lead,
+                        reference,
+                        Some(&problem),
+                    )?);
                     self.check(name, Verdict::Incomplete, problem);
                 }
             }
@@ -140,13 +148,21 @@ impl Surveyor<'_> {
         let (root, codebase) = (self.repository.root(), self.codebase);
         let selection = codebase.select(scope);
         for stray in &selection.strays {
-            self.check(stray.clone(), Verdict::Incomplete, "the scope names it, and there is no such function or file".to_owned());
+            self.check(
+                stray.clone(),
+                Verdict::Incomplete,
+                "the scope names it, and there is no such function or file".to_owned(),
+            );
         }
         for unread in codebase.unread.iter().filter(|unread| scope.covers(&unread.file)) {
             let extent = if unread.is_partial { "a part of the file" } else { "the file" };
             self.unknown(format!("{extent} could not be read: {}", unread.reason), Some(&unread.file));
         }
-        let notes = self.settings.read_notes(root)?.into_iter().map(|(file, text)| Excerpt { file, text: clipped(&text, LONGEST_NOTES) });
+        let notes = self
+            .settings
+            .read_notes(root)?
+            .into_iter()
+            .map(|(file, text)| Excerpt { file, text: clipped(&text, LONGEST_NOTES) });
         let mut plan = Plan::make(root, codebase, scope.reasoning, selection.units, notes.collect())?;
 
         let solver = Solver::new(self.repository, codebase)?;
@@ -165,7 +181,8 @@ impl Surveyor<'_> {
         let reference = self.settings.reference.as_deref();
         let briefs = &self.briefs;
         let triggers = leads.iter().map(|(_, lead)| briefs.trigger_task(codebase, lead, reference, None));
-        let reasonings = plan.reasoning_batches().into_iter().map(|batch| briefs.reasoning_task(&plan, &solver, &batch));
+        let reasonings =
+            plan.reasoning_batches().into_iter().map(|batch| briefs.reasoning_task(&plan, &solver, &batch));
         let contracts = plan.contract_batches().into_iter().map(|batch| briefs.contract_task(&plan, &batch));
         // Testing a lead shows an agent the whole repository, which is best left until no contract is to be written.
         let tasks: Result<Vec<Task>> = match plan.contracts.iter().any(|state| state.needed().is_some()) {
@@ -214,7 +231,9 @@ impl Surveyor<'_> {
 /// Lets the solver try first. What it proves needs no model.
 fn weigh(plan: &mut Plan, solver: &Solver, unit: usize) -> Result<(Basis, Vec<Lead>)> {
     let reasoning = plan.reasonings[unit].current();
-    let Some(inputs) = plan.reasonings[unit].needed().or(reasoning.map(|it| it.inputs.as_str())) else { return Ok((Basis::Unchecked, Vec::new())) };
+    let Some(inputs) = plan.reasonings[unit].needed().or(reasoning.map(|it| it.inputs.as_str())) else {
+        return Ok((Basis::Unchecked, Vec::new()));
+    };
     let report = solver.report(plan, unit, inputs, &[])?;
     let is_proved = |report: &Option<gainsay_prover::Report>| report.as_ref().is_some_and(|report| report.is_proved());
     let Some(reasoning) = reasoning else {
@@ -228,7 +247,11 @@ fn weigh(plan: &mut Plan, solver: &Solver, unit: usize) -> Result<(Basis, Vec<Le
     let has_invariants = !reasoning.invariants.is_empty();
     let basis = match &reasoning.undecided {
         _ if !leads.is_empty() => Basis::Argued,
-        _ if is_proved(&report) || (has_invariants && is_proved(&solver.report(plan, unit, inputs, &reasoning.invariants)?)) => Basis::Proved,
+        _ if is_proved(&report)
+            || (has_invariants && is_proved(&solver.report(plan, unit, inputs, &reasoning.invariants)?)) =>
+        {
+            Basis::Proved
+        }
         Some(why) => Basis::Undecided(why.clone()),
         None => Basis::Argued,
     };

@@ -1,6 +1,5 @@
 //! Asks for the contracts of some functions of one layer, and shows none of their bodies.
 
-use gainsay_prover::FORMULA_GUIDE;
 use gainsay_tasks::Task;
 use serde_json::json;
 
@@ -20,7 +19,8 @@ impl Briefs<'_> {
         let (mut ticket, mut functions) = (Ticket::default(), Vec::new());
         for (position, &unit) in batch.iter().enumerate() {
             let mut member = Member::new(codebase, position, unit, plan.contracts[unit].needed().unwrap_or_default());
-            member.callers = plan.authors[unit].iter().map(|&it| (label(it), codebase.units[it].function.id.clone())).collect();
+            member.callers =
+                plan.authors[unit].iter().map(|&it| (label(it), codebase.units[it].function.id.clone())).collect();
             let function = &codebase.units[unit].function;
             functions.push(json!({
                 "label": member.label, "name": function.name, "file": function.file, "is_public": function.is_public,
@@ -41,7 +41,8 @@ impl Briefs<'_> {
         });
 
         let passages = batch.iter().flat_map(|&unit| plan.passages_of_head(unit));
-        let definitions = plan.shown_passages(passages.filter(|&passage| !batch.iter().any(|&unit| plan.is_inside(passage, unit))));
+        let definitions =
+            plan.shown_passages(passages.filter(|&passage| !batch.iter().any(|&unit| plan.is_inside(passage, unit))));
         let has_entry_point = batch.iter().any(|&unit| plan.authors[unit].is_empty());
         let introduction = plan.mentions.introduction.iter().filter(|_| has_entry_point);
         let docs = by_file(introduction.chain(batch.iter().flat_map(|&unit| plan.excerpts(unit))).cloned());
@@ -52,7 +53,7 @@ impl Briefs<'_> {
         ticket.sources.dedup();
         let context = json!({
             "functions": functions, "callers": shown_callers.collect::<Vec<_>>(), "definitions": definitions,
-            "docs": docs, "notes": plan.notes, "formulas": FORMULA_GUIDE,
+            "docs": docs, "notes": plan.notes,
         });
         self.batch_task(CONTRACT, "Write the contracts of", &ticket, context)
     }

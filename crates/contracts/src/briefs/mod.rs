@@ -1,9 +1,11 @@
 //! The tasks that this analysis posts. gainsay gathers their context; their words are in `prompts/`.
 
 mod contract;
+mod forms;
 mod reasoning;
 mod trigger;
 
+use gainsay_prover::FORMULA_GUIDE;
 use gainsay_repo::{Changes, Repository, digest};
 use gainsay_tasks::Task;
 use minijinja::syntax::SyntaxConfig;
@@ -21,8 +23,8 @@ pub(crate) const CONTRACT: &str = "contract";
 pub(crate) const REASON: &str = "reason";
 pub(crate) const DIRECT: &str = "direct";
 pub(crate) const TRIGGER: &str = "trigger";
-/// The one file in the folder of a task that gets no copy of the repository.
-pub(crate) const ANSWER: &str = "answer.toml";
+/// The answer to a task that gets no copy of the repository.
+pub(crate) const ANSWER: &str = "answer.json";
 /// Where the answer to a trigger task is written, in its copy of the repository.
 pub(crate) const DRAFT: &str = "gainsay/answer";
 const MOST_DEFINITIONS: usize = 12_000;
@@ -53,21 +55,26 @@ impl<'a> Briefs<'a> {
 
     fn task(&self, kind: &str, subject: &str, inputs: &str, title: String, context: Json) -> Result<Task> {
         let instructions = self.templates.get_template(kind)?.render(minijinja::value::Serde(context))?;
-        let mut task = Task::new(kind, subject, inputs, title, instructions);
         // A large repository has thousands of tasks, of which two would share a shorter id.
-        task.id = format!("{kind}-{}", &digest([subject, inputs])[..10]);
-        Ok(task)
+        let id = format!("{kind}-{}", &digest([subject, inputs])[..10]);
+        Ok(Task { id, ..Task::new(kind, subject, inputs, title, instructions) })
     }
 
     fn batch_task(&self, kind: &str, request: &str, ticket: &Ticket, context: Json) -> Result<Task> {
         let inputs = digest(ticket.members.iter().flat_map(|member| [&member.id, &member.inputs]));
         let mut files: Vec<&str> = ticket.members.iter().map(|member| member.file.as_str()).collect();
         files.dedup();
-        let others = if files.len() > 1 { format!(" and {}", counted(files.len() - 1, "other file")) } else { String::new() };
+        let others =
+            if files.len() > 1 { format!(" and {}", counted(files.len() - 1, "other file")) } else { String::new() };
         let title = format!("{request} {} in {}{others}", counted(ticket.members.len(), "function"), files[0]);
         let task = self.task(kind, files[0], &inputs, title, context)?;
         ticket.put_by(self.repository, &task.id)?;
-        Ok(task.with_files(Changes::of(ANSWER, "")))
+        let (guide, schema) = match kind {
+            CONTRACT => ([include_str!("../../prompts/contract-guide.md"), FORMULA_GUIDE].concat(), forms::contracts()),
+            REASON => (include_str!("../../prompts/reason-guide.md").to_owned(), forms::reasoning()),
+            _ => (include_str!("../../prompts/direct-guide.md").to_owned(), forms::review()),
+        };
+        Ok(Task { files: Some(Changes::default()), ..task }.with_guide(guide).with_schema(ANSWER, schema))
     }
 }
 

@@ -27,7 +27,8 @@ impl Briefs<'_> {
             member.text = codebase.text(unit);
             passages.extend(plan.passages(unit, &member.text));
             let function = &codebase.units[unit].function;
-            let mut shown = json!({"label": member.label, "name": function.name, "file": function.file, "text": member.text});
+            let mut shown =
+                json!({"label": member.label, "name": function.name, "file": function.file, "text": member.text});
             if !is_direct {
                 let blocks = solver.function(unit).map(|function| function.blocks(LONGEST_BLOCK)).unwrap_or_default();
                 member.blocks = blocks.len().max(1);
@@ -40,7 +41,7 @@ impl Briefs<'_> {
         }
         let context = json!({
             "functions": functions, "definitions": plan.shown_passages(passages.into_iter()), "notes": plan.notes,
-            "callees": if is_direct { Vec::new() } else { callees(plan, batch) }, "has_solver": solver.name().is_some(),
+            "callees": if is_direct { Vec::new() } else { callees(plan, batch) },
         });
         match is_direct {
             true => self.batch_task(DIRECT, "Review", &ticket, context),
@@ -66,21 +67,38 @@ fn obligations(plan: &Plan, unit: usize, report: Option<Report>) -> Vec<String> 
     if let Some(specification) = plan.specification(unit) {
         lines.extend(specification.merged.requires.iter().map(|clause| format!("Assume: {}", clause.text)));
         for (index, (clause, origin)) in specification.merged.ensures.iter().zip(&specification.origins).enumerate() {
-            lines.push(format!("Q{}: {}{}", index + 1, clause.text, if origin.quote.is_none() { " (uncited)" } else { "" }));
+            lines.push(format!(
+                "Q{}: {}{}",
+                index + 1,
+                clause.text,
+                if origin.quote.is_none() { " (uncited)" } else { "" }
+            ));
         }
     }
     for callee in plan.callees(unit) {
-        let Some(expectation) = plan.contracts[callee].current().and_then(|it| it.of_caller(&own.function.id)) else { continue };
+        let Some(expectation) = plan.contracts[callee].current().and_then(|it| it.of_caller(&own.function.id)) else {
+            continue;
+        };
         let parts = [("show", &expectation.gives), ("then assume", &expectation.expects)];
-        let parts = parts.iter().filter(|(_, clauses)| !clauses.is_empty()).map(|(verb, clauses)| format!("{verb}: {}.", sentence(clauses)));
+        let parts = parts
+            .iter()
+            .filter(|(_, clauses)| !clauses.is_empty())
+            .map(|(verb, clauses)| format!("{verb}: {}.", sentence(clauses)));
         let parts = parts.collect::<Vec<_>>().join(" ");
-        lines.extend((!parts.is_empty()).then(|| format!("Calling `{}`, {parts}", plan.codebase.units[callee].function.name)));
+        lines.extend(
+            (!parts.is_empty()).then(|| format!("Calling `{}`, {parts}", plan.codebase.units[callee].function.name)),
+        );
     }
     let obligations = report.map(|report| report.obligations).unwrap_or_default();
     let refuted = obligations.iter().filter(|it| matches!(&it.outcome, Outcome::Refuted(input) if input.is_exact()));
-    lines.extend(refuted.take(MOST_REFUTATIONS).map(|it| format!("Solver, line {}: \"{}\" is {}", it.line, it.claim, it.outcome)));
+    lines.extend(
+        refuted
+            .take(MOST_REFUTATIONS)
+            .map(|it| format!("Solver, line {}: \"{}\" is {}", it.line, it.claim, it.outcome)),
+    );
     for index in 0..plan.specification(unit).map_or(0, |it| it.origins.len()) {
-        let mut exits = obligations.iter().filter(|it| it.kind == prover::Kind::Postcondition { clause: index }).peekable();
+        let mut exits =
+            obligations.iter().filter(|it| it.kind == prover::Kind::Postcondition { clause: index }).peekable();
         if exits.peek().is_some() && exits.all(|it| it.outcome == Outcome::Proved) {
             lines.push(format!("Solver: Q{} is proved", index + 1));
         }
@@ -90,7 +108,8 @@ fn obligations(plan: &Plan, unit: usize, report: Option<Report>) -> Vec<String> 
 
 /// What each callee itself requires and ensures. One that is out of scope has no contract, and is shown as code.
 fn callees(plan: &Plan, batch: &[usize]) -> Vec<Json> {
-    let mut callees: Vec<usize> = batch.iter().flat_map(|&unit| plan.callees(unit)).filter(|it| !batch.contains(it)).collect();
+    let mut callees: Vec<usize> =
+        batch.iter().flat_map(|&unit| plan.callees(unit)).filter(|it| !batch.contains(it)).collect();
     callees.sort_unstable();
     callees.dedup();
     let mut room = MOST_OF_CALLEES;

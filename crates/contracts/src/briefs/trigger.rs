@@ -14,7 +14,13 @@ use crate::validator::node_name;
 
 impl Briefs<'_> {
     /// `problem` says why the reproducer that is stored for this lead no longer counts.
-    pub(crate) fn trigger_task(&self, codebase: &Codebase, lead: &Lead, reference: Option<&str>, problem: Option<&str>) -> Result<Task> {
+    pub(crate) fn trigger_task(
+        &self,
+        codebase: &Codebase,
+        lead: &Lead,
+        reference: Option<&str>,
+        problem: Option<&str>,
+    ) -> Result<Task> {
         let (root, file) = (self.repository.root(), &lead.place.file);
         let package = Package::holding(root, file)?;
         let unit = codebase.units.iter().position(|unit| unit.function.id == lead.function);

@@ -11,9 +11,35 @@ const MOST_FOR_A_FUNCTION: usize = 5000;
 /// A constant may be built from others, and a type from others.
 const DEPTH: usize = 3;
 const MODIFIERS: &[&str] = &[
-    "pub", "crate", "export", "default", "public", "private", "protected", "static", "final", "abstract", "const", "var",
-    "let", "mut", "ref", "class", "struct", "enum", "union", "type", "trait", "interface", "record", "define", "macro_rules",
-    "typedef", "exports", "module", "declare",
+    "pub",
+    "crate",
+    "export",
+    "default",
+    "public",
+    "private",
+    "protected",
+    "static",
+    "final",
+    "abstract",
+    "const",
+    "var",
+    "let",
+    "mut",
+    "ref",
+    "class",
+    "struct",
+    "enum",
+    "union",
+    "type",
+    "trait",
+    "interface",
+    "record",
+    "define",
+    "macro_rules",
+    "typedef",
+    "exports",
+    "module",
+    "declare",
 ];
 const IMPORTS: &[&str] = &["import", "from", "use", "extern", "include"];
 
@@ -43,7 +69,8 @@ impl Definitions {
             let mut start = 0;
             for range in taken {
                 if range.start > start {
-                    paragraphs(&file.text, start..range.start).for_each(|part| definitions.add(index, &file.text, part));
+                    paragraphs(&file.text, start..range.start)
+                        .for_each(|part| definitions.add(index, &file.text, part));
                 }
                 start = start.max(range.end);
             }
@@ -60,7 +87,9 @@ impl Definitions {
             let has_keyword = words(head).any(|word| MODIFIERS.contains(&word));
             let names: Vec<&str> = match () {
                 () if is_import => words(line).filter(|word| !IMPORTS.contains(word)).collect(),
-                () if has_keyword || line.contains('=') => words(head).filter(|word| !MODIFIERS.contains(word)).take(3).collect(),
+                () if has_keyword || line.contains('=') => {
+                    words(head).filter(|word| !MODIFIERS.contains(word)).take(3).collect()
+                }
                 () => Vec::new(),
             };
             for name in names {

@@ -101,5 +101,6 @@ fn indented(text: &str, offset: usize) -> usize {
 fn is_assertion(line: &str) -> bool {
     let is_one_statement = !line.trim_end().trim_end_matches(['}', ';', ' ']).contains(';');
     let opening = words(line).find(|word| !matches!(*word, "Objects" | "Preconditions" | "console"));
-    is_one_statement && opening.is_some_and(|word| ASSERTIONS.contains(&word.trim_end_matches("_eq").trim_end_matches("_ne")))
+    is_one_statement
+        && opening.is_some_and(|word| ASSERTIONS.contains(&word.trim_end_matches("_eq").trim_end_matches("_ne")))
 }

@@ -35,10 +35,13 @@ impl Mentions {
         let mut mentions = Self::default();
         let mut docs: Vec<(String, String)> = Vec::new();
         for file in gainsay_index::list_files(root).files.into_iter().filter(|file| is_doc(file)) {
-            docs.extend(gainsay_index::read_text(&root.join(&file)).ok().map(|text| (file, text.replace("\r\n", "\n"))));
+            docs.extend(
+                gainsay_index::read_text(&root.join(&file)).ok().map(|text| (file, text.replace("\r\n", "\n"))),
+            );
         }
         if let Some((file, text)) = docs.iter().find(|(file, _)| file.to_lowercase().starts_with("readme")) {
-            let prose: Vec<&str> = text.lines().filter(|line| !line.contains("shields.io") && !line.contains("[![")).collect();
+            let prose: Vec<&str> =
+                text.lines().filter(|line| !line.contains("shields.io") && !line.contains("[![")).collect();
             let text = clipped(&prose.join("\n"), LONGEST_INTRODUCTION);
             mentions.introduction = Some(Excerpt { file: file.clone(), text });
         }
@@ -46,10 +49,16 @@ impl Mentions {
         for wants_headings in [true, false] {
             for (file, text) in &docs {
                 let paragraphs: Vec<&str> = text.split("\n\n").filter(|part| !part.trim().is_empty()).collect();
-                for (at, paragraph) in paragraphs.iter().enumerate().filter(|(_, part)| is_heading(part) == wants_headings) {
+                for (at, paragraph) in
+                    paragraphs.iter().enumerate().filter(|(_, part)| is_heading(part) == wants_headings)
+                {
                     let is_meant = |name: &&str| wants_headings || is_code_in(paragraph, name);
                     let section = paragraphs[at + 1..].iter().take_while(|part| wants_headings && !is_heading(part));
-                    let text = std::iter::once(paragraph).chain(section.take(SECTION)).copied().collect::<Vec<_>>().join("\n\n");
+                    let text = std::iter::once(paragraph)
+                        .chain(section.take(SECTION))
+                        .copied()
+                        .collect::<Vec<_>>()
+                        .join("\n\n");
                     for name in words(paragraph).filter(|word| names.contains(word)).filter(is_meant) {
                         keep(&mut mentions.docs, name, file, &text, MOST_FROM_DOCS);
                     }

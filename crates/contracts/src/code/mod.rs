@@ -177,7 +177,8 @@ impl Codebase {
 
     /// The innermost unit that holds the line.
     pub(crate) fn unit_at(&self, path: &str, line: u32) -> Option<usize> {
-        let holds = |&unit: &usize| (self.units[unit].function.line..=self.units[unit].function.end_line).contains(&line);
+        let holds =
+            |&unit: &usize| (self.units[unit].function.line..=self.units[unit].function.end_line).contains(&line);
         self.file(path)?.units.clone().rfind(holds)
     }
 }

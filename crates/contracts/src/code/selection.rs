@@ -31,7 +31,8 @@ impl Codebase {
     pub(crate) fn select(&self, scope: &Scope) -> Selection {
         let files = self.files.iter().filter(|file| scope.covers(&file.path));
         let mut units: Vec<usize> = files.flat_map(|file| file.units.clone()).collect();
-        let is_empty = |named: &&String| !units.iter().any(|&unit| Path::new(&self.file_of(unit).path).starts_with(named));
+        let is_empty =
+            |named: &&String| !units.iter().any(|&unit| Path::new(&self.file_of(unit).path).starts_with(named));
         let mut strays: Vec<String> = scope.files.iter().filter(is_empty).cloned().collect();
         if !scope.functions.is_empty() {
             let is_stray = |name: &&String| !units.iter().any(|&unit| self.units[unit].answers_to(name));
@@ -50,7 +51,8 @@ impl Unit {
         }
         let in_file = wanted.strip_prefix(&self.function.file).and_then(|rest| rest.strip_prefix("::"));
         let wanted = in_file.unwrap_or(wanted).replace("::", ".");
-        let is_named = |name: &String| name.strip_suffix(&wanted).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+        let is_named =
+            |name: &String| name.strip_suffix(&wanted).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
         is_named(&self.function.name) || self.parts.iter().any(is_named)
     }
 }

@@ -4,14 +4,13 @@ mod contract;
 mod reasoning;
 mod trigger;
 
-use std::collections::BTreeMap;
-
-use gainsay_repo::{Changes, Repository, decode_text, parse_toml};
+use gainsay_repo::{Changes, Repository, decode_text};
 use gainsay_tasks::{Gate, Judgement, Task};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::briefs::{ANSWER, CONTRACT, DIRECT, REASON, TRIGGER};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::ticket::{Member, Ticket};
 
 pub struct Gates<'a> {
@@ -49,20 +48,37 @@ impl Gates<'_> {
     }
 }
 
-/// Each function of the task, with its table in the answer.
-fn tables<'a, T: DeserializeOwned>(ticket: &'a Ticket, answer: &Changes) -> Result<Vec<(&'a Member, T)>> {
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document<T> {
+    functions: Vec<T>,
+}
+
+/// Each function of the task, with its entry in the answer.
+fn entries<'a, T: DeserializeOwned>(
+    ticket: &'a Ticket,
+    answer: &Changes,
+    label: fn(&T) -> &str,
+) -> Result<Vec<(&'a Member, T)>> {
     let Some(content) = answer.content(ANSWER) else { refuse!("the answer must be written to {ANSWER}") };
-    let mut tables: BTreeMap<String, T> = parse_toml(&decode_text(content), ANSWER)?;
-    let missing = ticket.members.iter().filter(|member| !tables.contains_key(&member.label));
-    let missing: Vec<String> = missing.map(|member| format!("[{}]", member.label)).collect();
+    let document: Document<T> =
+        serde_json::from_str(&decode_text(content)).map_err(|error| Error::Refused(format!("{ANSWER}: {error}")))?;
+    let mut found = Vec::<(&Member, T)>::new();
+    for entry in document.functions {
+        let Some(member) = ticket.members.iter().find(|member| member.label == label(&entry)) else {
+            refuse!("{ANSWER} has the label {:?}, which no function of this task has", label(&entry));
+        };
+        if found.iter().any(|(known, _)| known.label == member.label) {
+            refuse!("{ANSWER} has {} twice", member.label);
+        }
+        found.push((member, entry));
+    }
+    let labels = ticket.members.iter().map(|member| member.label.as_str());
+    let missing: Vec<&str> = labels.filter(|label| found.iter().all(|(known, _)| known.label != *label)).collect();
     if !missing.is_empty() {
         refuse!("{ANSWER} lacks {}", missing.join(", "));
     }
-    let found = ticket.members.iter().filter_map(|member| Some((member, tables.remove(&member.label)?))).collect();
-    match tables.keys().next() {
-        Some(label) => refuse!("{ANSWER} has [{label}], which is no function of this task"),
-        None => Ok(found),
-    }
+    Ok(found)
 }
 
 /// All that is wrong is said at once, so that one more attempt is enough.

@@ -3,7 +3,7 @@
 use gainsay_repo::{Changes, Version};
 use serde::Deserialize;
 
-use super::{Accepted, require_none, tables};
+use super::{Accepted, entries, require_none};
 use crate::error::Result;
 use crate::stored::reasoning::{Failure, Invariant, Reasoning};
 use crate::stored::to_toml;
@@ -15,6 +15,7 @@ const MOST_FAILURES: usize = 3;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Draft {
+    label: String,
     argument: Vec<String>,
     undecided: Option<String>,
     invariants: Vec<Invariant>,
@@ -23,11 +24,17 @@ struct Draft {
 
 pub(super) fn accept(ticket: &Ticket, answer: &Changes) -> Result<Accepted> {
     let (mut store, mut problems, mut failures) = (Changes::default(), Vec::new(), 0);
-    for (member, Draft { argument, undecided, invariants, fails }) in tables(ticket, answer)? {
+    for (member, Draft { argument, undecided, invariants, fails, .. }) in
+        entries(ticket, answer, |draft: &Draft| &draft.label)?
+    {
+        let undecided = undecided.filter(|why| !why.trim().is_empty());
         let mut object = |problem: String| problems.push(format!("{}: {problem}", member.label));
         let conditions = argument.iter().filter(|condition| !condition.trim().is_empty()).count();
         if conditions < member.blocks && fails.is_empty() && undecided.is_none() {
-            object(format!("`argument` needs a condition for each of {}, and has {conditions}", counted(member.blocks, "block")));
+            object(format!(
+                "`argument` needs a condition for each of {}, and has {conditions}",
+                counted(member.blocks, "block")
+            ));
         }
         if fails.len() > MOST_FAILURES {
             object(format!("keep the {MOST_FAILURES} surest of its `fails`"));
@@ -46,6 +53,7 @@ pub(super) fn accept(ticket: &Ticket, answer: &Changes) -> Result<Accepted> {
         store = store.with(&Reasoning::path(&member.stem), to_toml(&reasoning)?);
     }
     require_none(&problems)?;
-    let summary = format!("{}, with {} to be tested.", counted(ticket.members.len(), "function"), counted(failures, "lead"));
+    let summary =
+        format!("{}, with {} to be tested.", counted(ticket.members.len(), "function"), counted(failures, "lead"));
     Ok(Accepted { summary, store })
 }

@@ -29,7 +29,9 @@ pub(super) fn accept(repository: &Repository, folder: &str, answer: &Changes) ->
     if answer.content(&format!("{DRAFT}/{MANIFEST}")).is_none() {
         refuse!("the answer must write {DRAFT}/{MANIFEST}, or {dismissal}");
     }
-    let is_meant = |path: &str| !is_stored(path) && root.join(path).is_file() && !LOCK_FILES.iter().any(|name| path.ends_with(name));
+    let is_meant = |path: &str| {
+        !is_stored(path) && root.join(path).is_file() && !LOCK_FILES.iter().any(|name| path.ends_with(name))
+    };
     let patch = answer.only(is_meant).to_patch(root)?;
     let reproducer = Reproducer::assemble(DRAFT, patch, |path| answer.content(path).map(<[u8]>::to_vec))?;
     require_new(repository, folder, &reproducer)?;
@@ -57,7 +59,8 @@ pub(super) fn accept(repository: &Repository, folder: &str, answer: &Changes) ->
 /// Two leads often have one cause.
 fn require_new(repository: &Repository, folder: &str, reproducer: &Reproducer) -> Result<()> {
     let root = repository.root();
-    let place = |it: &Reproducer| Library { files: root, history: root }.pinpoint(&it.manifest.at).ok().map(|at| at.place);
+    let place =
+        |it: &Reproducer| Library { files: root, history: root }.pinpoint(&it.manifest.at).ok().map(|at| at.place);
     let Some(own) = place(reproducer) else { return Ok(()) };
     for other in Reproducer::folders(root)?.into_iter().filter(|other| other != folder) {
         if let Ok(known) = Reproducer::read(root, &other)

@@ -64,7 +64,13 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn make(root: &Path, codebase: &'a Codebase, method: Method, units: Vec<usize>, notes: Vec<Excerpt>) -> Result<Self> {
+    pub(crate) fn make(
+        root: &Path,
+        codebase: &'a Codebase,
+        method: Method,
+        units: Vec<usize>,
+        notes: Vec<Excerpt>,
+    ) -> Result<Self> {
         let count = codebase.units.len();
         let mut plan = Self {
             codebase,
@@ -85,7 +91,8 @@ impl<'a> Plan<'a> {
                 plan.authors[unit] = codebase.units[unit].callers.iter().copied().take(MOST_CALLERS).collect();
             }
         }
-        let in_scope = |callers: &Vec<usize>| callers.iter().copied().filter(|&caller| plan.is_in_scope[caller]).collect();
+        let in_scope =
+            |callers: &Vec<usize>| callers.iter().copied().filter(|&caller| plan.is_in_scope[caller]).collect();
         plan.layers = layers::layers(&plan.authors.iter().map(in_scope).collect::<Vec<_>>());
         if method == Method::Hoare {
             for unit in plan.by_layer().into_values().flatten() {
@@ -198,12 +205,14 @@ impl<'a> Plan<'a> {
     /// The functions of each contract task that can be answered now.
     pub(crate) fn contract_batches(&self) -> Vec<Vec<usize>> {
         let size = |unit: usize| {
-            let callers = self.authors[unit].iter().map(|&caller| self.codebase.units[caller].extent().len().min(2000) / 2);
+            let callers =
+                self.authors[unit].iter().map(|&caller| self.codebase.units[caller].extent().len().min(2000) / 2);
             let excerpts = self.excerpts(unit).into_iter().map(|excerpt| excerpt.text.len());
             self.codebase.head(unit).len() + callers.chain(excerpts).sum::<usize>()
         };
         // In a cycle, one member's body is shown for the sake of another, and must not be shown to its own author.
-        let clash = |left: usize, right: usize| self.authors[left].contains(&right) || self.authors[right].contains(&left);
+        let clash =
+            |left: usize, right: usize| self.authors[left].contains(&right) || self.authors[right].contains(&left);
         let layers = self.by_layer().into_values();
         let unfinished = layers.filter(|layer| layer.iter().any(|&unit| self.contracts[unit].needed().is_some()));
         self.ready(unfinished.flat_map(|layer| pack(layer, FOR_CONTRACTS, size, clash)).collect(), &self.contracts)

@@ -39,9 +39,12 @@ impl Harness {
             }
             "go" => (Some(format!("go build -o {FOLDER}/program {program}")), format!("{FOLDER}/program")),
             "java" => {
-                let sources = shell_word(&java_source_root(target.root(), reproducer.manifest.file()).to_string_lossy());
+                let sources =
+                    shell_word(&java_source_root(target.root(), reproducer.manifest.file()).to_string_lossy());
                 let (classes, libraries) = (format!("{FOLDER}/classes"), "'target/dependency/*:lib/*'");
-                let build = format!("rm -rf {classes} && javac -g -d {classes} -cp {libraries} -sourcepath {sources} {program}");
+                let build = format!(
+                    "rm -rf {classes} && javac -g -d {classes} -cp {libraries} -sourcepath {sources} {program}"
+                );
                 (Some(build), format!("java -ea -cp {classes}:src/main/resources:{libraries} Reproducer"))
             }
             "c" | "cpp" => (Some(compiler_line(target.root(), &program, reproducer)?), format!("{FOLDER}/program")),
@@ -112,20 +115,26 @@ fn write_crate(folder: &Path, package: &Path, reproducer: &Reproducer) -> Result
 /// The folder that the file's `package` line counts from.
 fn java_source_root(root: &Path, file: &str) -> PathBuf {
     let (path, text) = (root.join(file), read_text(&root.join(file)).unwrap_or_default());
-    let depth = text.lines().find_map(|line| line.trim().strip_prefix("package ")).map_or(0, |name| name.split('.').count());
+    let depth =
+        text.lines().find_map(|line| line.trim().strip_prefix("package ")).map_or(0, |name| name.split('.').count());
     path.ancestors().nth(depth + 1).unwrap_or(root).to_owned()
 }
 
 fn compiler_line(root: &Path, program: &str, reproducer: &Reproducer) -> Result<String> {
     let manifest = &reproducer.manifest;
-    let mut line = vec![if reproducer.ending == "c" { "cc" } else { "c++" }.to_owned(), "-g -w -I. -Iinclude".to_owned()];
+    let mut line =
+        vec![if reproducer.ending == "c" { "cc" } else { "c++" }.to_owned(), "-g -w -I. -Iinclude".to_owned()];
     if manifest.oracle == Oracle::Sanitizer {
         line.push("-fsanitize=address,undefined -fno-sanitize-recover=all".to_owned());
     }
     let blamed = root.join(manifest.file());
-    line.extend([shell_word(&format!("-I{}", blamed.parent().unwrap_or(root).display())), format!("-o {FOLDER}/program {program}")]);
+    line.extend([
+        shell_word(&format!("-I{}", blamed.parent().unwrap_or(root).display())),
+        format!("-o {FOLDER}/program {program}"),
+    ]);
     let is_header = blamed.extension().is_some_and(|ending| ending.as_encoded_bytes().starts_with(b"h"));
-    let own = Some(manifest.file()).filter(|file| !is_header && !manifest.build.sources.iter().any(|source| source == file));
+    let own =
+        Some(manifest.file()).filter(|file| !is_header && !manifest.build.sources.iter().any(|source| source == file));
     for source in own.into_iter().chain(manifest.build.sources.iter().map(String::as_str)) {
         if !is_inside(source) || gainsay_repo::is_stored(source) || !root.join(source).is_file() {
             refuse!("`sources` names {source}, which is no file of the project");

@@ -54,7 +54,8 @@ impl<'a> Validator<'a> {
     pub(crate) fn new(repository: &'a Repository, codebase: &'a Codebase, reference: Option<&'a str>) -> Result<Self> {
         let root = repository.root();
         let files = tree::list(root)?.into_iter().filter(|path| !is_stored(path));
-        let revision = digest(files.map(|path| digest([path.as_bytes(), &std::fs::read(root.join(&path)).unwrap_or_default()])));
+        let revision =
+            digest(files.map(|path| digest([path.as_bytes(), &std::fs::read(root.join(&path)).unwrap_or_default()])));
         Ok(Self { repository, codebase, reference, revision })
     }
 
@@ -104,10 +105,19 @@ impl<'a> Validator<'a> {
 
         let library = Library { files: root, history: root };
         let missing = |key: &str, missing| Error::Refused(format!("`{key}`: {missing}"));
-        let source = manifest.source.as_ref().map(|cited| library.support(cited)).transpose().map_err(|it| missing("source", it))?;
+        let source = manifest
+            .source
+            .as_ref()
+            .map(|cited| library.support(cited))
+            .transpose()
+            .map_err(|it| missing("source", it))?;
         let at = library.pinpoint(&manifest.at).map_err(|it| missing("at", it))?;
-        let holder = self.codebase.unit_at(&at.place.file, at.place.line).filter(|&unit| self.codebase.units[unit].children.is_empty());
-        let named = || self.codebase.units.iter().position(|unit| Some(&unit.function.id) == manifest.function.as_ref());
+        let holder = self
+            .codebase
+            .unit_at(&at.place.file, at.place.line)
+            .filter(|&unit| self.codebase.units[unit].children.is_empty());
+        let named =
+            || self.codebase.units.iter().position(|unit| Some(&unit.function.id) == manifest.function.as_ref());
         let Some(unit) = holder.or_else(named) else {
             refuse!("`at` is in no function, so `function` must hold the id of one that the failing input runs");
         };

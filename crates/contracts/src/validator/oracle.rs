@@ -97,7 +97,9 @@ fn crash_site(trace: &str, root: &Path) -> Option<(String, usize)> {
         let java = line.strip_prefix("at ").filter(|rest| rest.contains(".java:") && !rest.starts_with("java."));
         let place = match java {
             Some(rest) => rest.rsplit_once('(')?.1,
-            None => line.split_once(&prefix).or(line.split_once(" panicked at ").filter(|(_, at)| !at.starts_with('/')))?.1,
+            None => {
+                line.split_once(&prefix).or(line.split_once(" panicked at ").filter(|(_, at)| !at.starts_with('/')))?.1
+            }
         };
         let (file, rest) = place.split_once(':').filter(|(file, _)| !is_foreign(file))?;
         let full = || gainsay_repo::tree::list(root).ok()?.into_iter().find(|path| path.ends_with(&format!("/{file}")));

@@ -14,7 +14,12 @@ use crate::stored::reproducer::{Case, Reproducer};
 use crate::text::words;
 
 /// What the patch changes, provided that it is a change to the blamed lines and to no test.
-pub(super) fn changes(root: &Path, codebase: &Codebase, reproducer: &Reproducer, blamed: RangeInclusive<u32>) -> Result<Changes> {
+pub(super) fn changes(
+    root: &Path,
+    codebase: &Codebase,
+    reproducer: &Reproducer,
+    blamed: RangeInclusive<u32>,
+) -> Result<Changes> {
     if reproducer.patch.trim().is_empty() {
         refuse!("there is no patch. Mend the bug in the project's source: that shows that the cause is there");
     }
@@ -36,9 +41,11 @@ pub(super) fn changes(root: &Path, codebase: &Codebase, reproducer: &Reproducer,
         }
         let is_blamed_file = path == reproducer.manifest.file();
         let new_lines: Vec<&str> = after.lines().collect();
-        for change in TextDiff::from_lines(&before, &after).ops().iter().filter(|change| change.tag() != DiffTag::Equal) {
+        for change in TextDiff::from_lines(&before, &after).ops().iter().filter(|change| change.tag() != DiffTag::Equal)
+        {
             let old = change.old_range();
-            touches_blamed |= is_blamed_file && old.start as u32 <= *blamed.end() && old.end as u32 + 1 >= *blamed.start();
+            touches_blamed |=
+                is_blamed_file && old.start as u32 <= *blamed.end() && old.end as u32 + 1 >= *blamed.start();
             let code = new_lines.get(change.new_range()).unwrap_or_default().iter().map(|line| without_comment(line));
             code.for_each(|line| added += &format!("{line}\n"));
         }
@@ -61,7 +68,9 @@ fn without_comment(line: &str) -> &str {
 
 /// A patch that picks out each failing input by a word or number of its own mends that input, and not the cause.
 fn require_general(reproducer: &Reproducer, added: &str, known: &str) -> Result<()> {
-    if let Some(word) = words(added).find(|word| ["reproducer", "gainsay"].iter().any(|it| word.to_lowercase().contains(it))) {
+    if let Some(word) =
+        words(added).find(|word| ["reproducer", "gainsay"].iter().any(|it| word.to_lowercase().contains(it)))
+    {
         refuse!("the patch names `{word}`, so it is made for this test and not for the project's users");
     }
     let known: HashSet<&str> = words(known).chain(["0", "1"]).collect();
@@ -71,7 +80,8 @@ fn require_general(reproducer: &Reproducer, added: &str, known: &str) -> Result<
         let others = || manifest.cases().filter(|other| other.input != case.input);
         let is_own = |word: &&str| !others().any(|other| words(&other.input).any(|theirs| theirs == *word));
         let whole = case.input.trim();
-        let is_spelled_out = !whole.is_empty() && ['"', '\''].iter().any(|quote| added.contains(&format!("{quote}{whole}{quote}")));
+        let is_spelled_out =
+            !whole.is_empty() && ['"', '\''].iter().any(|quote| added.contains(&format!("{quote}{whole}{quote}")));
         let word = words(&case.input).filter(|word| fresh.contains(word)).find(is_own);
         word.or(is_spelled_out.then_some(whole)).map(|word| format!("`{word}`"))
     };

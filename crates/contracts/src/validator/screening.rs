@@ -15,7 +15,10 @@ use crate::text::words;
 const FORBIDDEN: &[(&[&str], &[&str])] = &[
     (&["py"], &["import inspect", "from inspect", "__code__", "__globals__", "__file__", "linecache", "importlib"]),
     (&["py"], &["unittest.mock", "import mock", "sys.modules", "settrace", "setprofile"]),
-    (&["js", "mjs"], &["require.cache", "require.resolve", "__dirname", "import.meta", "('../", "(\"../", "from '../", "from \"../"]),
+    (
+        &["js", "mjs"],
+        &["require.cache", "require.resolve", "__dirname", "import.meta", "('../", "(\"../", "from '../", "from \"../"],
+    ),
     (&["rs"], &["#[path", "include!", "include_str!", "include_bytes!", "transmute"]),
     (&["go"], &["/internal\"", "/internal/", "go:linkname", "go:embed"]),
     (&["java"], &["setAccessible", "\npackage "]),
@@ -23,9 +26,15 @@ const FORBIDDEN: &[(&[&str], &[&str])] = &[
 ];
 
 /// `package` is the package's folder in the user's checkout.
-pub(super) fn require_public_use(codebase: &Codebase, blamed: &Unit, reproducer: &Reproducer, package: &Path) -> Result<()> {
+pub(super) fn require_public_use(
+    codebase: &Codebase,
+    blamed: &Unit,
+    reproducer: &Reproducer,
+    package: &Path,
+) -> Result<()> {
     let program = format!("\n{}", reproducer.program);
-    let forbidden = FORBIDDEN.iter().filter(|(endings, _)| endings.contains(&reproducer.ending)).flat_map(|(_, all)| *all);
+    let forbidden =
+        FORBIDDEN.iter().filter(|(endings, _)| endings.contains(&reproducer.ending)).flat_map(|(_, all)| *all);
     if let Some(word) = forbidden.into_iter().find(|word| program.contains(**word)) {
         refuse!(
             "the reproducer holds `{}`. It must use the project as an outside user does, without reading its source, \
@@ -38,14 +47,17 @@ pub(super) fn require_public_use(codebase: &Codebase, blamed: &Unit, reproducer:
     if !matches!(language, Language::Python | Language::JavaScript) {
         return Ok(());
     }
-    let kin = || codebase.units.iter().filter(|unit| unit.function.language.family() == language && !unit.function.is_nested);
+    let kin =
+        || codebase.units.iter().filter(|unit| unit.function.language.family() == language && !unit.function.is_nested);
     let is_hidden = |name: &str| {
         let mut namesakes = kin().filter(|unit| unit.short_name() == name).peekable();
         namesakes.peek().is_some() && namesakes.all(|unit| !unit.function.is_public)
     };
     let is_inner = language == Language::Python && blamed.function.class.is_none() && !blamed.callers.is_empty();
     let suspects = words(&program).filter(|word| is_marked_private(word) || (is_inner && *word == blamed.short_name()));
-    let imports = program.lines().filter(|line| line.trim_start().starts_with("from ") || line.trim_start().starts_with("import "));
+    let imports = program
+        .lines()
+        .filter(|line| line.trim_start().starts_with("from ") || line.trim_start().starts_with("import "));
     let private_module = imports.flat_map(words).find(|word| is_marked_private(word));
     if let Some(name) = suspects.into_iter().find(|name| is_hidden(name)).or(private_module) {
         refuse!(
@@ -75,11 +87,14 @@ fn require_no_deep_import(program: &str, package: &Path) -> Result<()> {
         let docs = tree::list(package).unwrap_or_default().into_iter().filter(|file| file.ends_with(".md"));
         let folder = specifier.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| *folder != name);
         let wanted = ['\'', '"'].map(|quote| format!("{quote}{}", folder.unwrap_or(specifier.trim_end_matches(".js"))));
-        docs.filter_map(|file| read_text(&package.join(file)).ok()).any(|text| wanted.iter().any(|it| text.contains(it)))
+        docs.filter_map(|file| read_text(&package.join(file)).ok())
+            .any(|text| wanted.iter().any(|it| text.contains(it)))
     };
     let mut deep = program.split(['\'', '"', '`']).filter(|literal| literal.starts_with(&format!("{name}/")));
     match deep.find(|specifier| !is_documented(specifier)) {
-        Some(specifier) => refuse!("the reproducer loads {specifier}, which the docs do not offer. Load \"{name}\" itself"),
+        Some(specifier) => {
+            refuse!("the reproducer loads {specifier}, which the docs do not offer. Load \"{name}\" itself")
+        }
         None => Ok(()),
     }
 }

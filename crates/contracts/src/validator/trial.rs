@@ -34,7 +34,11 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     /// Asks the reference program what is expected, and sees that the controls pass on the code as it is.
-    pub(super) fn open(target: &Target, reproducer: &'a Reproducer, reference: Option<&str>) -> Result<(Self, Harness)> {
+    pub(super) fn open(
+        target: &Target,
+        reproducer: &'a Reproducer,
+        reference: Option<&str>,
+    ) -> Result<(Self, Harness)> {
         let manifest = &reproducer.manifest;
         let mut inputs = Vec::new();
         for case in manifest.cases() {
@@ -67,7 +71,8 @@ impl<'a> Trial<'a> {
 
     /// How each failing input fails, or `None` if they all pass.
     pub(super) fn failures(&self, target: &Target, harness: &Harness) -> Result<Option<Vec<String>>> {
-        let outcomes: Vec<Outcome> = self.failing.iter().map(|input| self.outcome(target, harness, input)).collect::<Result<_>>()?;
+        let outcomes: Vec<Outcome> =
+            self.failing.iter().map(|input| self.outcome(target, harness, input)).collect::<Result<_>>()?;
         if outcomes.iter().all(|outcome| *outcome == Outcome::Passes) {
             return Ok(None);
         }
@@ -99,11 +104,18 @@ impl<'a> Trial<'a> {
             return Ok(());
         }
         // Where a function is always wrong, no input that passes can run it.
-        let siblings = codebase.file_of(unit).units.clone().filter(|&other| other != unit && codebase.units[other].function.is_public);
+        let siblings = codebase
+            .file_of(unit)
+            .units
+            .clone()
+            .filter(|&other| other != unit && codebase.units[other].function.is_public);
         let callers = &codebase.units[unit].callers;
-        let neighbours: Vec<usize> = if callers.is_empty() { siblings.take(MOST_NEIGHBOURS).collect() } else { callers.clone() };
+        let neighbours: Vec<usize> =
+            if callers.is_empty() { siblings.take(MOST_NEIGHBOURS).collect() } else { callers.clone() };
         if !self.reaching(target, codebase, &neighbours)?[self.failing.len()..].contains(&true) {
-            refuse!("no control input runs `{name}` or a caller of it. A control is a close neighbour of the failing input");
+            refuse!(
+                "no control input runs `{name}` or a caller of it. A control is a close neighbour of the failing input"
+            );
         }
         Ok(())
     }
@@ -121,7 +133,11 @@ impl<'a> Trial<'a> {
         let has_mark = |run: Finished| run.stderr.contains(&mark) || run.stdout.contains(&mark);
         target.with(&changes, |target| {
             let harness = Harness::build(target, self.reproducer)?;
-            self.failing.iter().chain(&self.control).map(|input| Ok(has_mark(harness.run(&input.text, self.limit)?))).collect()
+            self.failing
+                .iter()
+                .chain(&self.control)
+                .map(|input| Ok(has_mark(harness.run(&input.text, self.limit)?)))
+                .collect()
         })?
     }
 
@@ -158,7 +174,9 @@ impl<'a> Trial<'a> {
 
 fn ask(target: &Target, reference: Option<&str>, input: &str) -> Result<String> {
     let Some(command) = reference else {
-        refuse!("the oracle \"reference\" needs a program that the user names, as `reference` under [contracts] in gainsay.toml");
+        refuse!(
+            "the oracle \"reference\" needs a program that the user names, as `reference` under [contracts] in gainsay.toml"
+        );
     };
     let run = target.shell(command).stdin(input).timeout(LONGEST_RUN).run()?;
     if !run.succeeded() {

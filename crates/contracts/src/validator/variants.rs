@@ -5,7 +5,8 @@ use gainsay_index::calls::{Function, functions_of};
 
 /// `text` with a statement at the start of each function that prints `mark` and ends the process.
 pub(super) fn probed(text: &str, functions: &[&Function], mark: &str) -> String {
-    let mut insertions: Vec<(usize, String)> = functions.iter().flat_map(|function| probe(text, function, mark)).collect();
+    let mut insertions: Vec<(usize, String)> =
+        functions.iter().flat_map(|function| probe(text, function, mark)).collect();
     insertions.sort_by_key(|&(offset, _)| std::cmp::Reverse(offset));
     let mut text = text.to_owned();
     insertions.into_iter().for_each(|(offset, insertion)| text.insert_str(offset, &insertion));
@@ -44,7 +45,8 @@ fn probe(text: &str, function: &Function, mark: &str) -> Vec<(usize, String)> {
         };
     };
     // In Java, nothing may come before a constructor's call of another.
-    let delegates = function.language == Language::Java && ["super(", "this("].iter().any(|call| inside.trim_start().starts_with(call));
+    let delegates = function.language == Language::Java
+        && ["super(", "this("].iter().any(|call| inside.trim_start().starts_with(call));
     let skipped = inside.find(';').filter(|_| delegates).map_or(0, |end| end + 1);
     vec![(body.start + 1 + skipped, format!(" {statement}; "))]
 }
