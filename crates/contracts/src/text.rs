@@ -1,5 +1,8 @@
 //! Small helpers on source text.
 
+/// Stands where text was left out.
+pub(crate) const CUT: &str = " [...]";
+
 /// Identifiers and numbers, in order.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
@@ -9,7 +12,7 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
 pub(crate) fn clipped(text: &str, most: usize) -> String {
     match text.len() <= most {
         true => text.to_owned(),
-        false => format!("{} [...]", &text[..text.floor_char_boundary(most)]),
+        false => format!("{}{CUT}", &text[..text.floor_char_boundary(most)]),
     }
 }
 

@@ -16,7 +16,7 @@ use crate::code::Excerpt;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::stored::contract::Clause;
-use crate::text::counted;
+use crate::text::{CUT, counted};
 use crate::ticket::Ticket;
 
 pub(crate) const CONTRACT: &str = "contract";
@@ -98,7 +98,7 @@ fn by_file(excerpts: impl IntoIterator<Item = Excerpt>) -> Vec<Excerpt> {
     let mut joined = Vec::<Excerpt>::new();
     for excerpt in excerpts {
         match joined.iter_mut().find(|known| known.file == excerpt.file) {
-            Some(known) if known.text.contains(&excerpt.text) => {}
+            Some(known) if known.text.contains(excerpt.text.trim_end_matches(CUT)) => {}
             Some(known) => known.text += &format!("\n\n{}", excerpt.text),
             None => joined.push(excerpt),
         }

@@ -9,11 +9,11 @@ use serde::Serialize;
 use super::Codebase;
 use crate::text::{clipped, words};
 
-const MOST_FROM_DOCS: usize = 1800;
+const MOST_FROM_DOCS: usize = 2400;
 const MOST_FROM_TESTS: usize = 600;
 const LONGEST_INTRODUCTION: usize = 4000;
 /// How many paragraphs after a heading belong to it.
-const SECTION: usize = 5;
+const SECTION: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Excerpt {

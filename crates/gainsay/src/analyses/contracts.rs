@@ -44,7 +44,8 @@ impl Flags {
             let is_all = request.files.iter().any(String::is_empty);
             scope.files = if is_all { Vec::new() } else { request.files.to_vec() };
             // An id may hold commas, in the parameters that tell it from a namesake.
-            let lists = self.functions.iter().flat_map(|list| list.split(move |mark| mark == ',' && !list.contains('(')));
+            let lists =
+                self.functions.iter().flat_map(|list| list.split(move |mark| mark == ',' && !list.contains('(')));
             scope.functions = lists.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect();
         }
         scope.reasoning = match self.reasoning {

@@ -1,0 +1,3 @@
+from .engine import query
+
+__all__ = ["query"]
