@@ -40,7 +40,7 @@ fn functions_are_named_and_marked() {
         ),
         (
             "a.js",
-            "(function () {\n/** Doc */\nvar f = () => 1; function X() {} X.prototype.m = function () {}; module.exports = X })()",
+            "(function () {\n/** Doc */\n\nvar f = () => 1; function X() {} X.prototype.m = function () {}; module.exports = X })()",
             "<lambda1>, <lambda1>.f d, <lambda1>.X +, <lambda1>.X.m +",
         ),
         ("a.ts", "export class A { private p() {} m = () => 1 }\nexport default function () {}", "A.p, A.m +, default +"),

@@ -1,17 +1,31 @@
 //! A repository's functions, and the calls between them.
+//!
+//! Each file on its own goes from text to a `tree`, to an `outline` of its definitions, and through `flow` to `facts`
+//! about where values go. `solve` joins the facts of all files, and finds what each call can reach.
 
+mod facts;
+mod flow;
 mod graph;
+mod layout;
 mod macros;
 mod outline;
+mod solve;
 mod tree;
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 pub use graph::{Call, CallGraph, Function, FunctionKind, Owner, Resolution, UnreadFile, UnresolvedCall};
 
 use crate::{Language, list_files, read_text};
+use facts::Facts;
+use layout::Layout;
 use outline::Outline;
 use tree::Tree;
+
+/// Room for reading the deepest tree that is kept, in an unoptimised build.
+const STACK: usize = 128 << 20;
 
 /// Whether the call graph covers a file of this name.
 pub fn is_source(path: &str) -> bool {
@@ -30,13 +44,57 @@ pub fn functions_of(path: &str, text: &str) -> Vec<Function> {
 impl CallGraph {
     /// Reads every source file under `root`. What cannot be read is listed in [`Self::unread`].
     pub fn build(root: &Path) -> Self {
-        let mut graph = Self::default();
-        for file in list_files(root).files.into_iter().filter(|file| is_source(file)) {
-            match read_text(&root.join(&file)) {
-                Ok(text) => graph.functions.extend(functions_of(&file, &text)),
-                Err(reason) => graph.unread.push(UnreadFile { file, reason: reason.to_string(), is_partial: false }),
+        let listing = list_files(root);
+        let layout = Layout::read(root, &listing.files);
+        let (mut graph, mut facts) = (Self::default(), layout.python_submodules());
+        graph.unread.extend(listing.passed_over.iter().map(|(file, reason)| unread(file, reason)));
+        let read_all =
+            || listing.files.par_iter().filter_map(|path| read_file(root, path, &layout)).collect::<Vec<_>>();
+        let files = match rayon::ThreadPoolBuilder::new().stack_size(STACK).build() {
+            Ok(threads) => threads.install(read_all),
+            Err(error) => vec![Err(unread(".", error))],
+        };
+        for file in files {
+            match file {
+                Ok(file) => {
+                    graph.functions.extend(file.functions);
+                    graph.unread.extend(file.fault);
+                    facts.append(file.facts);
+                }
+                Err(unread) => graph.unread.push(unread),
             }
         }
+        solve::solve(facts, &mut graph);
         graph
     }
+}
+
+struct File {
+    functions: Vec<Function>,
+    facts: Facts,
+    fault: Option<UnreadFile>,
+}
+
+fn unread(file: &str, reason: impl ToString) -> UnreadFile {
+    UnreadFile { file: file.to_owned(), reason: reason.to_string(), is_partial: false }
+}
+
+/// `None` for a file that is not source code.
+fn read_file(root: &Path, path: &str, layout: &Layout) -> Option<Result<File, UnreadFile>> {
+    let by_name = Language::of_file(path, "")?;
+    if !is_source(path) {
+        return Some(Err(unread(path, format!("calls in {} are not read", by_name.name()))));
+    }
+    Some(read_text(&root.join(path)).map_err(|reason| unread(path, reason)).and_then(|text| {
+        let tree = Tree::parse(Language::of_file(path, &text).unwrap_or(by_name), &text);
+        let tree = tree.ok_or_else(|| unread(path, "it takes too many steps to parse"))?;
+        let outline = Outline::read(path, &tree);
+        let facts = flow::facts(path, &tree, &outline, layout);
+        let fault = tree.first_error.map(|line| unread(path, format!("line {line} could not be parsed")));
+        Ok(File {
+            functions: outline.functions,
+            facts,
+            fault: fault.map(|fault| UnreadFile { is_partial: true, ..fault }),
+        })
+    }))
 }

@@ -5,7 +5,7 @@ mod visibility;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree::{Node, Tree};
 use super::{Function, FunctionKind, Owner};
@@ -20,6 +20,8 @@ pub(super) struct Outline<'t> {
     pub(super) functions: Vec<Function>,
     /// In source order. The first is the file.
     pub(super) definitions: Vec<Definition<'t>>,
+    /// The names in Python's `__all__`, or in JavaScript's exports.
+    pub(super) exported: Option<FxHashSet<&'t str>>,
     line_starts: Vec<usize>,
 }
 
@@ -52,7 +54,7 @@ impl<'t> Outline<'t> {
             signature: 0..0,
             doc: docstring(root).filter(|_| language == Language::Python),
         };
-        let mut outline = Self { functions: vec![], definitions: vec![file], line_starts };
+        let mut outline = Self { functions: vec![], definitions: vec![file], exported: None, line_starts };
         outline.add_function(path, language, FunctionKind::TopLevel);
         let mut visibility = Visibility::new(tree);
         let mut lambdas = FxHashMap::<String, usize>::default();
@@ -64,7 +66,7 @@ impl<'t> Outline<'t> {
                 parent = outline.definitions[parent].parent;
             }
             let outer = &outline.definitions[parent];
-            let mut own = head.path.iter().copied().chain([head.name]).collect::<Vec<_>>().join(".");
+            let mut own = head.path.iter().copied().chain([head.name]).collect::<Vec<_>>().join(".").replace("::", ".");
             if head.name.is_empty() && head.shape == Shape::Function {
                 let count = lambdas.entry(outer.name.clone()).or_default();
                 *count += 1;
@@ -95,6 +97,7 @@ impl<'t> Outline<'t> {
                 outline.add_function(path, language, kind);
             }
         }
+        outline.exported = visibility.exported;
         outline.tell_namesakes_apart(text);
         outline
     }
@@ -166,10 +169,13 @@ fn preamble(node: Node, text: &str) -> (usize, Option<Range<usize>>) {
     let (mut start, mut below, mut doc) = (node.range().start, node.range().start, None::<Range<usize>>);
     for above in node.preceding() {
         let end = above.range().start + above.text().trim_end().len();
+        // A blank line may follow a doc comment, but the one that opens a file is about the file.
+        let is_doc = doc.is_none() && above.text().starts_with("/**") && above.range().start > 0;
+        let most_breaks = if is_doc { 2 } else { 1 };
         if matches!(above.kind(), "attribute_item" | "decorator") {
             start = if doc.is_none() { above.range().start } else { start };
         } else if above.is_comment()
-            && text.get(end..below).is_some_and(|gap| gap.matches('\n').count() < 2)
+            && text.get(end..below).is_some_and(|gap| gap.matches('\n').count() <= most_breaks)
             && text[..above.range().start].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n')
             && !above.text().starts_with("//!")
         {

@@ -10,7 +10,7 @@ use crate::calls::tree::{Node, Tree};
 pub(super) struct Visibility<'t> {
     language: Language,
     /// The names in Python's `__all__`, or in JavaScript's export statements and assignments.
-    exported: Option<FxHashSet<&'t str>>,
+    pub(super) exported: Option<FxHashSet<&'t str>>,
     /// For the body of each C++ class, whether its latest access label opens it.
     is_open: FxHashMap<u32, bool>,
 }
@@ -71,7 +71,9 @@ impl<'t> Visibility<'t> {
             }
             _ => !says("storage_class_specifier", "static"),
         };
-        is_open && outer.is_public && outer.head.shape != Shape::Function && !name.is_empty()
+        // A Rust item in a private module may be re-exported, which only the whole graph shows.
+        let is_inside_open = outer.is_public || (self.language == Language::Rust && outer.head.shape == Shape::Module);
+        is_open && is_inside_open && outer.head.shape != Shape::Function && !name.is_empty()
     }
 }
 
