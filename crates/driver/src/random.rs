@@ -26,6 +26,8 @@ pub struct Policy {
 pub enum Style {
     /// Any interleaving. How long one actor keeps going varies from run to run.
     Mixed,
+    /// Any interleaving, and nothing fails.
+    Faultless,
     /// Each actor goes on for as long as it can, and nothing fails.
     Sequential,
 }
@@ -37,8 +39,8 @@ impl Policy {
 
     /// Whether `next` may follow `earlier` within the fault budgets.
     pub fn allows(&self, earlier: &[Move], next: &Move) -> bool {
-        let spent = earlier.iter().filter(|made| made.kind == next.kind).count();
-        !self.is_fault(&next.kind) || spent < self.budgets.get(&next.kind).copied().unwrap_or(0)
+        let spent = || earlier.iter().filter(|made| made.kind == next.kind).count();
+        !self.is_fault(&next.kind) || spent() < self.budgets.get(&next.kind).copied().unwrap_or(0)
     }
 
     /// The seed also picks each knob's value.
@@ -71,6 +73,7 @@ pub fn random_run_from(
     let mut random = ChaCha8Rng::seed_from_u64(seed.into());
     let (persistence, has_faults) = match style {
         Style::Mixed => ([0.0, 0.0, 0.5, 0.8][random.random_range(0..4)], random.random_bool(0.75)),
+        Style::Faultless => (0.0, false),
         Style::Sequential => (1.0, false),
     };
     let mut run = driver.reset(&prefix.setup)?;

@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use gainsay_finding::{Place, Source};
-use gainsay_repo::{git, is_inside, is_stored, nearest, read_text};
+use gainsay_repo::{git, is_inside, is_stored, nearest, parse_toml, read_text};
 use serde::Deserialize;
 
+use crate::packs::{PACKS, Pack};
 use crate::quote::{line_at, occurrences};
 use crate::symbols::extents;
+use crate::tickets::{TICKETS, Ticket};
 
-/// The user's own descriptions of incidents: the only stored files that an agent did not write.
+/// The user's own descriptions of incidents. They and tickets are the only stored files that no agent wrote.
 pub const INCIDENTS: &str = "gainsay/incidents";
 /// Fewer words are found almost anywhere, and support nothing.
 const FEWEST_WORDS: usize = 3;
@@ -20,6 +22,10 @@ pub struct Citation {
     pub file: Option<String>,
     /// Cites this commit's message, in place of a file.
     pub commit: Option<String>,
+    /// Cites a built-in property pack.
+    pub pack: Option<String>,
+    /// Cites a stored ticket, by its id.
+    pub ticket: Option<String>,
     /// The function or class in which the quote stands.
     pub symbol: Option<String>,
     pub quote: String,
@@ -50,6 +56,19 @@ impl Library<'_> {
         Ok(self.find(citation)?.swap_remove(0))
     }
 
+    /// For a requirement with all its sources. A pack says what a kind of component must do, so the repository must
+    /// also show that it is of that kind.
+    pub fn support_all(&self, citations: &[Citation]) -> Result<Vec<Source>, Missing> {
+        if citations.is_empty() {
+            return Err(Missing("it has no `sources`".to_owned()));
+        }
+        if citations.iter().all(|citation| citation.pack.is_some()) {
+            let advice = "a pack alone is not enough: also cite where the repository shows that it is of that kind";
+            return Err(Missing(advice.to_owned()));
+        }
+        citations.iter().map(|citation| self.support(citation)).collect()
+    }
+
     /// For a place in the code: the quote must be there exactly once. The source holds its whole first line.
     pub fn pinpoint(&self, citation: &Citation) -> Result<Source, Missing> {
         let Some(file) = citation.file.as_ref().filter(|file| !is_stored(file)) else {
@@ -76,13 +95,26 @@ impl Library<'_> {
 
     /// Never empty.
     fn find(&self, citation: &Citation) -> Result<Vec<Source>, Missing> {
-        let (name, text) = match (&citation.file, &citation.commit) {
-            (Some(file), None) => (file.trim_start_matches("./").to_owned(), self.read(file)?),
-            (None, Some(commit)) => {
+        let (name, text) = match (&citation.file, &citation.commit, &citation.pack, &citation.ticket) {
+            (Some(file), None, None, None) => (file.trim_start_matches("./").to_owned(), self.read(file)?),
+            (None, Some(commit), None, None) => {
                 let message = git::commit_message(self.history, commit).map_err(|error| Missing(error.to_string()))?;
                 (format!("commit {commit}"), message)
             }
-            _ => return Err(Missing("a citation names either a `file` or a `commit`".to_owned())),
+            (None, None, Some(name), None) => {
+                let known = || PACKS.iter().map(|pack| pack.name).collect::<Vec<_>>().join(", ");
+                let unknown = || Missing(format!("there is no pack `{name}`; these exist: {}", known()));
+                (format!("pack {name}"), Pack::named(name).ok_or_else(unknown)?.text.to_owned())
+            }
+            (None, None, None, Some(id)) => {
+                let path = Ticket::path(id);
+                let ticket: Ticket =
+                    parse_toml(&self.read(&path)?, &path).map_err(|error| Missing(error.to_string()))?;
+                (format!("ticket {id}"), ticket.text())
+            }
+            _ => {
+                return Err(Missing("a citation names either a `file`, a `commit`, a `pack` or a `ticket`".to_owned()));
+            }
         };
         let mut found = occurrences(&text, &citation.quote);
         if found.is_empty() {
@@ -110,7 +142,7 @@ impl Library<'_> {
         let root = self.files.canonicalize().map_err(|_| absent())?;
         let path = root.join(file).canonicalize().ok().filter(|_| is_inside(file)).ok_or_else(absent)?;
         let relative = path.strip_prefix(&root).map_err(|_| absent())?;
-        if is_stored(&relative.to_string_lossy()) && !relative.starts_with(INCIDENTS) {
+        if is_stored(&relative.to_string_lossy()) && ![INCIDENTS, TICKETS].iter().any(|own| relative.starts_with(own)) {
             return Err(Missing(format!("{file} is one of gainsay's own files, and a model cannot be its own source")));
         }
         read_text(&path).map_err(|_| absent())

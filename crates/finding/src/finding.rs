@@ -107,6 +107,9 @@ pub struct Finding {
     pub replay: Option<String>,
     /// Whatever else a reader needs in order to weigh the finding.
     pub notes: Vec<String>,
+    /// The ids of findings that turned out to be this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub merged: Vec<String>,
 }
 
 impl Finding {
@@ -128,6 +131,7 @@ impl Finding {
             apply: None,
             replay: None,
             notes: Vec::new(),
+            merged: Vec::new(),
         }
     }
 

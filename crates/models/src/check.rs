@@ -1,50 +1,120 @@
 //! Checks one stored model: what holds, what is found, and which task comes next.
 
-use gainsay_finding::{Analysis, Finding, Unknown};
+use gainsay_finding::{Analysis, Finding, Measure, Results, Status, Unknown};
+use gainsay_repo::{digest, tree};
 use gainsay_target::Target;
+use serde::{Deserialize, Serialize};
 
+use crate::cache::Slot;
 use crate::error::Result;
-use crate::examination::examine;
+use crate::examination::{Effort, Examination, examine};
 use crate::model::Model;
 use crate::rules::audit::{audit, require_scratch_copy_runs};
 use crate::settlement::settle;
-use crate::stored::records::{Keep, Records};
-use crate::{Progress, Survey, narration, prompts, verdicts};
+use crate::stored::model_folder;
+use crate::stored::records::{Keep, Records, SavedSchedule};
+use crate::{Progress, Survey, guards, merging, narration, prompts, verdicts};
 
+/// What a hunt found on one revision of the model and the code, so that it is made only once.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Hunted {
+    schedules: Vec<SavedSchedule>,
+    measures: Vec<Measure>,
+}
+
+impl Hunted {
+    pub(crate) fn remember(target: &Target, model: &Model, examination: &Examination) -> Result<()> {
+        let saved = examination.breaches.iter().map(|breach| SavedSchedule::of(&breach.identity, &breach.run.schedule));
+        let hunted = Self { schedules: saved.collect(), measures: examination.measures.clone() };
+        revision("hunted", target, model, "").put(&hunted)
+    }
+}
+
+/// An answer's audit need not be made again when it has been accepted.
+pub(crate) fn audit_once(target: &mut Target, model: &Model, examination: &Examination) -> Result<()> {
+    revision("audited", target, model, "").or_compute(|| audit(target, model, examination))
+}
+
+fn revision(what: &str, target: &Target, model: &Model, more: &str) -> Slot {
+    Slot::of(&model.repository, &[what, &model.name, &model.digest(), &target.digest(), more])
+}
+
+/// `run` and `task` come back to each model after every answer, and pass over one that needs nothing and has not
+/// changed. `check` always runs the code.
 pub(crate) fn check(target: &mut Target, name: &str, keep: Keep, progress: Progress) -> Result<Survey> {
-    let repository = target.scratch().repository().clone();
-    let records = Records { repository: &repository, model: name };
     let model = Model::load(target.scratch(), name)?;
+    let settled = |target: &Target| -> Result<Slot> {
+        let folder = model.repository.root().join(model_folder(name));
+        let files =
+            tree::list_all(&folder)?.into_iter().map(|path| std::fs::read(folder.join(path)).unwrap_or_default());
+        let saved = Records { repository: &model.repository, model: name }.schedules()?;
+        let diverging = crate::fuzzing::diverging(&model.repository, name)?;
+        let rest = format!("{}{saved:?}{diverging:?}{:?}", digest(files), model.sources.unsupported);
+        Ok(revision("settled", target, &model, &rest))
+    };
+    if let Some(results) = settled(target)?.get::<Results>().filter(|_| keep == Keep::Stored) {
+        return Ok(Survey { results, tasks: Vec::new() });
+    }
+    progress(&format!("{name}: running the real code against the model"));
+    let survey = check_afresh(target, &model, keep, progress)?;
+    if keep == Keep::Stored && survey.tasks.is_empty() {
+        settled(target)?.put(&survey.results)?;
+    }
+    Ok(survey)
+}
+
+fn check_afresh(target: &mut Target, model: &Model, keep: Keep, progress: Progress) -> Result<Survey> {
+    let (name, repository) = (&model.name, &model.repository);
+    let records = Records { repository, model: name };
     let is_trusted = records.trusts(&model.digest())?;
+    let hunted: Option<Hunted> = revision("hunted", target, model, "").get();
+    let effort = if keep == Keep::Stored && hunted.is_none() { Effort::Hunt } else { Effort::Check };
+    let mut saved = records.schedules()?;
+    saved.extend(hunted.iter().flat_map(|hunted| hunted.schedules.clone()));
 
     let services = target.start_services()?;
-    let examination = examine(&model, &model.launch(target)?, &records.schedules()?, model.seeds_from(0))?;
+    let mut examination = examine(model, &model.launch(target)?, &saved, model.seeds_from(0), effort)?;
     if is_trusted || examination.divergence.is_some() {
         // Trust is in the files. It does not reach to how the project is installed today.
-        require_scratch_copy_runs(target, &model, &examination)?;
+        require_scratch_copy_runs(target, model, &examination)?;
     } else {
-        audit(target, &model, &examination)?;
+        audit_once(target, model, &examination)?;
     }
     drop(services);
+    // A trusted model has shown its worth, and allowing more than the code does weakens no pass.
+    examination.reverse_divergence.take_if(|_| is_trusted);
     for breach in &examination.breaches {
         repository.store(&records.saving(keep, &breach.identity, &breach.run.schedule)?)?;
     }
 
-    let mut survey = settle(target, &model, &examination, is_trusted, progress)?;
-    for unfollowed in &examination.unfollowed {
-        survey.results.findings.push(narration::model_only_finding(&model, unfollowed)?);
+    let (mut survey, duplicates) = settle(target, model, &examination, is_trusted, progress)?;
+    let results = &mut survey.results;
+    results.findings.extend(examination.unfollowed.iter().map(|lead| narration::model_only_finding(model, lead)));
+    results.checks = verdicts::checks(model, &examination, &results.findings);
+    for (duplicate, kept) in &duplicates {
+        merging::merge(results, duplicate, kept);
     }
-    survey.results.checks = verdicts::checks(&model, &examination, &survey.results.findings);
+    for breach in examination.breaches.iter().filter(|_| keep == Keep::Stored) {
+        let id = breach.identity.finding_id(name);
+        let is_reproduced = |finding: &Finding| finding.id == id && finding.status == Status::Reproduced;
+        if results.findings.iter().any(is_reproduced) {
+            repository.store(&records.testing(&breach.identity, &model.manifest.covers[0]))?;
+        }
+    }
+    results.measures = hunted.filter(|_| keep == Keep::Stored).map_or(examination.measures.clone(), |it| it.measures);
+    results.measures.extend(guards::measures(target.root(), model, &examination)?);
+    let unknown = |what| Unknown { analysis: Analysis::Models, what: format!("{name}: {what}"), place: None };
+    results.unknowns.extend(verdicts::gaps(model, &examination).into_iter().map(unknown));
 
     // Bringing the model into line with a reproduced bug would only bury it.
-    let has_reproduced = survey.results.findings.iter().any(Finding::fails_ci);
-    if let Some(problem) = verdicts::needs_update(&model, &examination)?.filter(|_| !has_reproduced) {
-        survey.tasks.push(prompts::update_task(target.scratch(), name, &problem)?);
+    let has_reproduced = results.findings.iter().any(Finding::fails_ci);
+    match verdicts::needs_update(model, &examination) {
+        Some(problem) if !has_reproduced => survey.tasks.push(prompts::update_task(target.scratch(), name, &problem)?),
+        None if effort == Effort::Hunt => Hunted::remember(target, model, &examination)?,
+        _ => {}
     }
-    if examination.is_clean(&model) && model.sources.unsupported.is_empty() {
+    if verdicts::is_clean(model, &examination) {
         repository.store(&records.trusting(keep, &model.digest())?)?;
     }
-    let unknown = |what| Unknown { analysis: Analysis::Models, what: format!("{name}: {what}"), place: None };
-    survey.results.unknowns.extend(verdicts::gaps(&model, &examination).into_iter().map(unknown));
     Ok(survey)
 }

@@ -9,6 +9,8 @@ pub enum Error {
     Target(#[from] gainsay_target::Error),
     #[error(transparent)]
     Repository(#[from] gainsay_repo::Error),
+    #[error(transparent)]
+    Evidence(#[from] gainsay_evidence::tickets::Error),
     #[error("a built-in prompt is broken: {0}")]
     Prompt(#[from] minijinja::Error),
 }

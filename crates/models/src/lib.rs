@@ -3,6 +3,7 @@
 //! [`survey`] checks every stored model and says which tasks are needed next; [`Gates`] judges their answers.
 //! `docs/trust.md` states the rules that this crate enforces.
 
+mod cache;
 mod check;
 mod conformance;
 mod error;
@@ -10,26 +11,31 @@ mod examination;
 mod follow;
 pub mod fuzzing;
 mod gates;
+mod guards;
 mod launch;
+mod liveness;
+mod merging;
 mod model;
 mod narration;
 mod prompts;
 mod recorded;
+mod regression_test;
 mod replay;
 mod rules;
 mod settlement;
 mod spec;
 mod stored;
 mod survey;
-mod values;
 mod verdicts;
 
 pub use error::Error;
+pub use gainsay_evidence::tickets;
 pub use gates::Gates;
 pub use replay::replay;
 pub use stored::incident::record_incident;
+pub use stored::plan::request_plan;
 pub use stored::records::Keep;
-pub use survey::{Survey, survey};
+pub use survey::{Survey, has_begun, has_risks, survey};
 
 /// Hears what is being worked on.
 pub type Progress<'a> = &'a dyn Fn(&str);

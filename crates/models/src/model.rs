@@ -3,24 +3,26 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use gainsay_driver::{Declarations, Policy};
+use gainsay_driver::{Declarations, Event, Policy};
 use gainsay_evidence::{Citation, Library};
 use gainsay_finding::Source;
-use gainsay_repo::{digest, nearest, read_text, tree};
+use gainsay_repo::{Repository, digest, nearest, read_text, tree};
 use gainsay_target::{Package, Scratch, Target};
 
 use crate::error::{Result, refuse};
 use crate::launch::missing_driver;
-use crate::spec::{Property, Spec};
+use crate::spec::{Property, Spec, State};
 use crate::stored::manifest::Manifest;
 use crate::stored::model_folder;
 use crate::stored::records::is_record;
 
 pub(crate) struct Model {
+    pub(crate) repository: Repository,
     pub(crate) name: String,
     pub(crate) manifest: Manifest,
     pub(crate) spec: Spec,
     pub(crate) always: Vec<Property>,
+    pub(crate) eventually: Vec<Property>,
     pub(crate) sometimes: Vec<Property>,
     pub(crate) sources: Sources,
     /// The text of each file that the model is made of, by its path within the model's folder.
@@ -32,6 +34,7 @@ pub(crate) struct Model {
 pub(crate) struct Sources {
     pub(crate) properties: BTreeMap<String, Vec<Source>>,
     pub(crate) faults: BTreeMap<String, Vec<Source>>,
+    pub(crate) weakenings: BTreeMap<String, Vec<Source>>,
     pub(crate) actions: BTreeMap<String, Source>,
     /// Properties and faults whose sources do not hold. Nothing that rests on one can be `reproduced`.
     pub(crate) unsupported: Vec<String>,
@@ -57,24 +60,48 @@ impl Model {
         let folder = model_folder(name);
         let files = files_of(scratch, name)?;
         let has = |file: &str| files.contains_key(file);
-        if let Some(file) =
-            ["Spec.tla", "Spec.cfg"].into_iter().find(|file| !has(file)).or(missing_driver(&manifest, has))
+        if let Some(file) = ["Spec.tla", "Spec.cfg"]
+            .into_iter()
+            .find(|file| !has(file))
+            .or(missing_driver(&manifest, has).filter(|_| manifest.recorded.is_none()))
         {
             refuse!("{folder}/{file} is missing");
         }
         let spec = Spec::load(scratch.root(), &folder)?;
         let always = manifest.always.iter().map(|always| spec.property(&always.name)).collect::<Result<_>>()?;
+        let eventually = manifest.eventually.iter().map(|owed| spec.property(&owed.name)).collect::<Result<_>>()?;
         let sometimes = manifest.sometimes.iter().map(|some| spec.property(&some.name)).collect::<Result<_>>()?;
         let sources = Sources::find(&manifest, library(scratch));
-        let model = Self { name: name.to_owned(), manifest, spec, always, sometimes, sources, files };
+        let model = Self {
+            repository: scratch.repository().clone(),
+            name: name.to_owned(),
+            manifest,
+            spec,
+            always,
+            eventually,
+            sometimes,
+            sources,
+            files,
+        };
         model.refuse_vacuous_properties()?;
         model.refuse_unknown_actions()?;
+        model.refuse_unknown_bounds()?;
         Ok(model)
     }
 
     /// Changes with any edit to the model or its driver.
     pub(crate) fn digest(&self) -> String {
         digest(self.files.iter().flat_map(|(path, text)| [path, text]))
+    }
+
+    /// Changes with any edit to the spec or its configuration.
+    pub(crate) fn spec_digest(&self) -> String {
+        let is_spec = |(path, _): &(&String, &String)| path.ends_with(".tla") || path.ends_with(".cfg");
+        digest(self.files.iter().filter(is_spec).flat_map(|(path, text)| [path, text]))
+    }
+
+    pub(crate) fn events_of(&self, behaviour: &[State]) -> Result<Vec<Event>> {
+        self.spec.events_of(behaviour, |name| self.manifest.action(name).is_some())
     }
 
     /// As many seeds as the model asks for random runs.
@@ -88,8 +115,13 @@ impl Model {
     }
 
     fn refuse_vacuous_properties(&self) -> Result<()> {
-        if let Some(property) = self.always.iter().chain(&self.sometimes).find(|property| property.reads.is_empty()) {
+        if let Some(property) =
+            self.always.iter().chain(&self.eventually).chain(&self.sometimes).find(|property| property.reads.is_empty())
+        {
             refuse!("the property {} reads no state, so no run can change whether it is true", property.name);
+        }
+        if let Some(property) = self.eventually.iter().find(|property| property.is_about_steps) {
+            refuse!("the [[eventually]] property {} must be about one state, with no primes", property.name);
         }
         for property in &self.sometimes {
             if property.is_about_steps {
@@ -105,6 +137,18 @@ impl Model {
             }
         }
         Ok(())
+    }
+
+    fn refuse_unknown_bounds(&self) -> Result<()> {
+        for goal in self.manifest.prefixes.iter().flat_map(|prefix| &prefix.through) {
+            if self.spec.property(goal)?.is_about_steps {
+                refuse!("model.toml: {goal}, in `through`, must be about one state, with no primes");
+            }
+        }
+        match self.manifest.bounds.rise.as_slice() {
+            [] => Ok(()),
+            rising => self.spec.raised(rising, 0).map(drop),
+        }
     }
 
     fn refuse_unknown_actions(&self) -> Result<()> {
@@ -131,19 +175,20 @@ impl Sources {
     fn find(manifest: &Manifest, library: Library) -> Self {
         let mut sources = Self::default();
         let mut supported = |what: &str, name: &String, citations: &[Citation]| {
-            let found: Result<Vec<_>, _> = citations.iter().map(|citation| library.support(citation)).collect();
-            let problem = match found {
-                Ok(found) if !found.is_empty() => return Some((name.clone(), found)),
-                Ok(_) => "it has no `sources`".to_owned(),
+            let problem = match library.support_all(citations) {
+                Ok(found) => return Some((name.clone(), found)),
                 Err(missing) => missing.to_string(),
             };
             sources.unsupported.push(format!("the {what} {name} is not supported by the repository: {problem}"));
             None
         };
         sources.properties =
-            manifest.always.iter().filter_map(|always| supported("property", &always.name, &always.sources)).collect();
+            manifest.claims().filter_map(|claim| supported("property", &claim.name, &claim.sources)).collect();
         sources.faults =
             manifest.faults.iter().filter_map(|fault| supported("fault", &fault.kind, &fault.sources)).collect();
+        let weakened = manifest.weakened.iter();
+        sources.weakenings =
+            weakened.filter_map(|given| supported("weakening of", &given.name, &given.sources)).collect();
         for action in &manifest.actions {
             match action.source.as_ref().map(|citation| library.pinpoint(citation)) {
                 Some(Ok(source)) => drop(sources.actions.insert(action.name.clone(), source)),

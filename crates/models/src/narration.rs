@@ -6,14 +6,14 @@ use std::path::Path;
 use gainsay_driver::{Event, Observation, Run, plain};
 use gainsay_finding::{Analysis, Finding, Place, Requirement, Status, Step};
 use gainsay_repo::read_text;
+use gainsay_target::is_code;
 use serde_json::{Map, Value as Json};
 
 use crate::error::Result;
-use crate::examination::{Breach, Examination, Unfollowed};
-use crate::follow::Followed;
+use crate::examination::unfollowed::Unfollowed;
+use crate::examination::{Breach, Examination};
+use crate::liveness::in_runs::{LAPS, endless};
 use crate::model::Model;
-use crate::rules::project_tests::is_code;
-use crate::spec::State;
 use crate::stored::records::{Identity, Subject};
 
 pub(crate) fn title(model: &Model, breach: &Breach) -> String {
@@ -27,7 +27,7 @@ pub(crate) fn title(model: &Model, breach: &Breach) -> String {
 }
 
 fn says<'a>(model: &'a Model, property: &'a str) -> &'a str {
-    model.manifest.always.iter().find(|always| always.name == property).map_or(property, |always| &always.says)
+    model.manifest.claims().find(|claim| claim.name == property).map_or(property, |claim| &claim.says)
 }
 
 /// A finding with all that the run itself tells.
@@ -42,18 +42,18 @@ pub(crate) fn finding(model: &Model, breach: &Breach, status: Status) -> Finding
     finding
 }
 
-pub(crate) fn model_only_finding(model: &Model, unfollowed: &Unfollowed) -> Result<Finding> {
+pub(crate) fn model_only_finding(model: &Model, unfollowed: &Unfollowed) -> Finding {
     let identity = Identity { subject: Subject::Property(unfollowed.property.clone()), faults: BTreeSet::new() };
     let title =
         format!("The model, but so far not the code, breaks a requirement: {}", says(model, &unfollowed.property));
-    let steps = model.spec.events_of(&unfollowed.behaviour, |name| model.manifest.action(name).is_some())?;
-    let mut finding =
-        skeleton(model, &identity, Status::ModelOnly, title, steps.iter().map(|event| step(model, event)).collect());
-    finding.notes.push(format!("The real code followed {} of these steps.", unfollowed.followed.steps));
-    Ok(finding)
+    let steps = unfollowed.events.iter().map(|event| step(model, event)).collect();
+    let mut finding = skeleton(model, &identity, Status::ModelOnly, title, steps);
+    let (followed, culprit) = (unfollowed.followed, unfollowed.culprit.words());
+    finding.notes.push(format!("The real code followed {followed} of these steps. It seems that {culprit}."));
+    finding
 }
 
-fn skeleton(model: &Model, identity: &Identity, status: Status, title: String, steps: Vec<Step>) -> Finding {
+pub(crate) fn skeleton(model: &Model, identity: &Identity, status: Status, title: String, steps: Vec<Step>) -> Finding {
     let last_place = steps.iter().rev().find_map(|step| Some(step.source.as_ref()?.place.clone()));
     let place = last_place.unwrap_or_else(|| Place { file: model.manifest.covers[0].clone(), line: 1 });
     let mut finding =
@@ -71,6 +71,18 @@ pub(crate) fn requirement(model: &Model, subject: &Subject) -> Option<Requiremen
 }
 
 pub(crate) fn steps(model: &Model, run: &Run) -> Vec<Step> {
+    let Some(lap) = endless(model, run).filter(|lap| *lap > 0) else { return each_step(model, run) };
+    let stem = run.schedule.moves.len() - lap * LAPS;
+    let (mut steps, before) = (each_step(model, &run.prefix(stem + lap)), each_step(model, &run.prefix(stem)).len());
+    let text = format!(
+        "All from step {} on then repeats, and nobody is passed over. gainsay went round {LAPS} times.",
+        before + 1
+    );
+    steps.push(Step { text, ..Step::default() });
+    steps
+}
+
+fn each_step(model: &Model, run: &Run) -> Vec<Step> {
     let start = &run.observations[0];
     let values = start.state.iter().map(|(name, value)| format!("{name} = {value}"));
     let knobs = run.schedule.setup.knobs.iter().map(|(name, value)| format!("{name} is set to {value}"));
@@ -92,7 +104,7 @@ pub(crate) fn steps(model: &Model, run: &Run) -> Vec<Step> {
     steps
 }
 
-fn step(model: &Model, event: &Event) -> Step {
+pub(crate) fn step(model: &Model, event: &Event) -> Step {
     let text = model
         .manifest
         .action(&event.action)
@@ -199,29 +211,6 @@ pub(crate) fn transcript(run: &Run) -> String {
 
 pub(crate) fn divergence(run: &Run, reason: &str) -> String {
     format!("{}\nAt the last step, {reason}", transcript(run))
-}
-
-pub(crate) fn unfollowed(model: &Model, unfollowed: &Unfollowed) -> Result<String> {
-    let detour = detour(model, &unfollowed.behaviour, &unfollowed.followed)?;
-    Ok(format!("The model breaks {}, and no real run does. {detour}", unfollowed.property))
-}
-
-/// Where the code left a behaviour of the model.
-pub(crate) fn detour(model: &Model, behaviour: &[State], followed: &Followed) -> Result<String> {
-    let events = model.spec.events_of(behaviour, |name| model.manifest.action(name).is_some())?;
-    let wanted: Vec<String> = events.iter().map(Event::to_string).collect();
-    let enabled: Vec<String> = followed.run.enabled().iter().map(ToString::to_string).collect();
-    let outcome = match wanted.get(followed.steps) {
-        Some(next) => format!("No move then gives {next}; those enabled are [{}].", enabled.join(", ")),
-        None => "That is all of them, but the state at fault lasts only between two events of one move, or is hidden."
-            .to_owned(),
-    };
-    Ok(format!(
-        "The model does: {}.\nThe code followed {} of these steps:\n{}\n{outcome}",
-        wanted.join(", "),
-        followed.steps,
-        transcript(&followed.run)
-    ))
 }
 
 #[cfg(test)]

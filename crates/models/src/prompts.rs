@@ -1,7 +1,8 @@
 //! The tasks that this analysis posts. Their words are in `prompts/`.
 
+use gainsay_evidence::{Citation, Dossier, PACKS};
 use gainsay_finding::Finding;
-use gainsay_repo::{digest, read_text};
+use gainsay_repo::{Repository, digest, read_text};
 use gainsay_target::{AGENT_SETTINGS, Package, Scratch};
 use gainsay_tasks::Task;
 use minijinja::syntax::SyntaxConfig;
@@ -9,15 +10,19 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value as Json, json};
 
 use crate::error::{Error, Result};
+use crate::gates::plan::ACCOUNTED_FOR;
 use crate::model::files_of;
 use crate::narration::transcript;
 use crate::rules::fix::Bug;
 use crate::stored::incident::Incident;
 use crate::stored::manifest::Manifest;
-use crate::stored::model_folder;
+use crate::stored::plan::{self, Scenario, Settings};
 use crate::stored::records::finding_folder;
+use crate::stored::{model_folder, model_names};
 
 pub(crate) const SETUP: &str = "setup";
+pub(crate) const PLAN: &str = "plan";
+pub(crate) const SCENARIO: &str = "scenario";
 pub(crate) const MODEL: &str = "model";
 pub(crate) const UPDATE: &str = "update";
 pub(crate) const FIX: &str = "fix";
@@ -31,6 +36,8 @@ macro_rules! example {
 
 const TEMPLATES: &[(&str, &str)] = &[
     (SETUP, include_str!("../prompts/setup.md")),
+    (PLAN, include_str!("../prompts/plan.md")),
+    (SCENARIO, include_str!("../prompts/scenario.md")),
     (MODEL, include_str!("../prompts/model.md")),
     (UPDATE, include_str!("../prompts/update.md")),
     (FIX, include_str!("../prompts/fix.md")),
@@ -38,9 +45,12 @@ const TEMPLATES: &[(&str, &str)] = &[
     ("modelling", include_str!("../prompts/modelling.md")),
 ];
 
+/// The manual of the SDK for source files with these endings.
+const SDK_GUIDES: &[(&[&str], &str)] =
+    &[(&[".py"], include_str!("../../../docs/python-sdk.md")), (&[".rs"], include_str!("../../../docs/rust-sdk.md"))];
+
 fn render(kind: &str, mut context: Json) -> Result<String> {
     // The manual and the example that the tests run, so that a prompt cannot fall behind the product.
-    context["python_sdk"] = include_str!("../../../docs/python-sdk.md").replace("\n#", "\n##").into();
     context["manifest_format"] = include_str!("../../../docs/model-toml.md").into();
     context["example"] = json!({
         "manifest": example!("model.toml"),
@@ -79,17 +89,71 @@ pub(crate) fn setup_task(scratch: &Scratch, file: &str, problem: &Error) -> Resu
     Ok(Task::new(SETUP, &package.path, &commands.to_string(), title, render(SETUP, context)?))
 }
 
+pub(crate) fn plan_task(repository: &Repository) -> Result<Task> {
+    let root = repository.root();
+    let (dossier, settings) = (Dossier::gather(root)?, Settings::read(root)?);
+    let packs = PACKS.iter().map(|pack| json!({"name": pack.name, "text": pack.text.replace("\n#", "\n###")}));
+    let known: Vec<String> = settings.scenarios.iter().map(|it| it.name.clone()).chain(model_names(root)).collect();
+    let context = json!({"dossier": dossier, "packs": packs.collect::<Vec<_>>(), "file": plan::PLAN, "known": known,
+        "guidance": settings.guidance, "most": settings.most_scenarios, "accounted_for": ACCOUNTED_FOR});
+    let inputs = read_text(&root.join(plan::PLAN))?;
+    let title = "Choose the scenarios in which the order of events is most likely to go wrong".to_owned();
+    Ok(Task::new(PLAN, "", &inputs, title, render(PLAN, context)?))
+}
+
+pub(crate) fn scenario_task(scratch: &Scratch, scenario: &Scenario) -> Result<Task> {
+    let cited = |Citation { file, commit, pack, ticket, quote, .. }: &Citation| {
+        let places = [("file", file), ("commit", commit), ("pack", pack), ("ticket", ticket)];
+        let place = places.iter().find_map(|(key, name)| Some(format!("{key} = {}", json!(name.as_ref()?))));
+        format!("{{ {}, quote = {} }}", place.unwrap_or_default(), json!(quote))
+    };
+    let requirements = scenario.requirements.iter().map(|requirement| {
+        let sources: Vec<String> = requirement.sources.iter().map(cited).collect();
+        json!({"name": requirement.name, "says": requirement.says, "sources": sources})
+    });
+    let context = json!({"folder": model_folder(&scenario.name), "says": scenario.says, "risk": scenario.risk,
+        "files": scenario.files, "requirements": requirements.collect::<Vec<_>>(), "plan": plan::PLAN});
+    let instructions = render(SCENARIO, with_modelling(scratch, &scenario.files, context)?)?;
+    let inputs = digest(texts(scratch, &scenario.files).chain([format!("{scenario:?}")]));
+    Ok(Task::new(SCENARIO, &scenario.name, &inputs, format!("Model the scenario {}", scenario.name), instructions))
+}
+
+/// Adds what the shared advice on modelling needs for code in `files`.
+fn with_modelling(scratch: &Scratch, files: &[String], mut context: Json) -> Result<Json> {
+    let files = if files.is_empty() { scratch.originals() } else { files };
+    let has = |endings: &[&str]| files.iter().any(|file| endings.iter().any(|ending| file.ends_with(ending)));
+    let mut guides: Vec<String> =
+        SDK_GUIDES.iter().filter(|(endings, _)| has(endings)).map(|(_, text)| text.replace("\n#", "\n##")).collect();
+    if guides.is_empty() {
+        guides.push(include_str!("../../../docs/drivers.md").replace("\n#", "\n##"));
+    }
+    context["guides"] = guides.into();
+    let packs = PACKS.iter().map(|pack| json!({"name": pack.name, "faults": pack.text.split("## Faults").nth(1)}));
+    context["packs"] = packs.collect();
+    context["recorded"] = has(&[".c", ".cc", ".cpp", ".h"]).then(crate::recorded::prompt_section).into();
+    context["guidance"] = Settings::read(scratch.root())?.guidance.into();
+    Ok(context)
+}
+
 pub(crate) fn model_task(scratch: &Scratch, id: &str, incident: &Incident) -> Result<Task> {
     let context = json!({"id": id, "path": Incident::path(id), "symptom": incident.symptom, "files": incident.files});
     let title = match &incident.symptom {
         Some(symptom) => format!("Model the incident: {}", symptom.trim().lines().next().unwrap_or_default()),
         None => format!("Model what can go wrong in {}", incident.files.join(", ")),
     };
-    Ok(Task::new(MODEL, id, &digest(texts(scratch, &incident.files)), title, render(MODEL, context)?))
+    Ok(Task::new(
+        MODEL,
+        id,
+        &digest(texts(scratch, &incident.files)),
+        title,
+        render(MODEL, with_modelling(scratch, &incident.files, context)?)?,
+    ))
 }
 
 pub(crate) fn update_task(scratch: &Scratch, model: &str, problem: &str) -> Result<Task> {
-    let instructions = render(UPDATE, json!({"folder": model_folder(model), "problem": problem}))?;
+    let covers = Manifest::read(scratch.root(), model).map(|manifest| manifest.covers).unwrap_or_default();
+    let context = json!({"folder": model_folder(model), "problem": problem});
+    let instructions = render(UPDATE, with_modelling(scratch, &covers, context)?)?;
     Ok(Task::new(
         UPDATE,
         model,

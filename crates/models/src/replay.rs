@@ -4,15 +4,18 @@ use gainsay_finding::{Replay, Verdict};
 use gainsay_repo::Repository;
 use gainsay_target::Scratch;
 
-use crate::conformance::judge;
 use crate::error::{Error, Result, refuse};
 use crate::examination::{REPEATS, start, within};
+use crate::liveness::in_runs::judge;
 use crate::model::Model;
 use crate::narration;
 use crate::stored::model_names;
 use crate::stored::records::{Records, SavedSchedule};
 
 pub fn replay(repository: &Repository, finding: &str) -> Result<Replay, Error> {
+    if let Some(replay) = crate::recorded::replay(repository, finding)? {
+        return Ok(replay);
+    }
     let mut known = Vec::new();
     for model in model_names(repository.root()) {
         let mut saved = Records { repository, model: &model }.schedules()?;

@@ -6,11 +6,12 @@ use gainsay_target::Target;
 
 use crate::error::{Error, Result};
 use crate::examination::{Breach, Examination, REPEATS};
+use crate::liveness::in_runs::judge;
 use crate::model::{Model, library};
-use crate::rules::fix::{Bug, VerifiedFix, verify};
+use crate::rules::fix::{Bug, Remaining, VerifiedFix, verify};
 use crate::stored::notes::{Diagnosis, FIX, Opinion, PATCH, REVIEW, Review};
 use crate::stored::records::{Subject, finding_folder};
-use crate::{Progress, Survey, narration, prompts, stored};
+use crate::{Progress, Survey, narration, prompts, regression_test, stored};
 
 /// One failing run, and what is stored about it.
 struct Case<'a> {
@@ -38,18 +39,19 @@ enum Basis<'a> {
     Unsettled(&'static str),
 }
 
+/// Also gives the ids of the findings that are duplicates, each with that of the finding which stands for it.
 pub(crate) fn settle(
     target: &mut Target,
     model: &Model,
     examination: &Examination,
     is_trusted: bool,
     progress: Progress,
-) -> Result<Survey> {
+) -> Result<(Survey, Vec<(String, String)>)> {
     let mut cases = Vec::new();
     for breach in &examination.breaches {
         cases.push(Case::open(target, Bug { model, examination, breach }, is_trusted, progress)?);
     }
-    let mut survey = Survey::default();
+    let (mut survey, mut duplicates) = (Survey::default(), Vec::new());
     for case in &cases {
         let basis = case.basis(target, &cases)?;
         let mut finding = case.finding(target, &basis)?;
@@ -61,6 +63,9 @@ pub(crate) fn settle(
             Basis::Trust | Basis::Unsettled(_) if case.can_be_fixed() => {
                 survey.tasks.push(prompts::fix_task(target.scratch(), &case.bug, &finding)?);
             }
+            Basis::FixOf(other, _) if case.shares_a_run_with(other)? => {
+                duplicates.push((finding.id.clone(), other.bug.breach.identity.finding_id(&model.name)));
+            }
             _ => {}
         }
         survey.results.findings.push(finding);
@@ -70,7 +75,7 @@ pub(crate) fn settle(
             survey.results.findings.push(remaining);
         }
     }
-    Ok(survey)
+    Ok((survey, duplicates))
 }
 
 impl<'a> Case<'a> {
@@ -96,13 +101,21 @@ impl<'a> Case<'a> {
         self.is_cited && (self.breaks_trust || self.bug.examination.divergence.is_none())
     }
 
-    /// The files prove nothing by being there, so this is done on every check.
+    /// The files prove nothing by being there, so this is done again whenever they or the code change.
     fn verify_stored_fix(&self, target: &mut Target) -> Result<StoredFix> {
         let diagnosis: Diagnosis = stored::read(target.root(), &format!("{}/{FIX}", self.folder))?;
         let file = target.root().join(&self.folder).join(PATCH);
         let patch = std::fs::read(&file).at(&file)?;
         let verified = verify(target, &self.bug, &diagnosis, git::changes_of_patch(target.root(), &patch)?)?;
         Ok(StoredFix { diagnosis, patch: String::from_utf8_lossy(&patch).into_owned(), verified })
+    }
+
+    /// One patch may mend two bugs. They are one bug if the shortest run of either also shows the other.
+    fn shares_a_run_with(&self, other: &Case) -> Result<bool> {
+        let shows = |one: &Case, other: &Case| -> Result<bool> {
+            Ok(judge(self.bug.model, &one.bug.breach.run)?.broken.contains_key(&other.bug.breach.identity.subject))
+        };
+        Ok(shows(self, other)? || shows(other, self)?)
     }
 
     fn verified_fix(&self) -> Option<&StoredFix> {
@@ -122,7 +135,7 @@ impl<'a> Case<'a> {
             return Ok(Basis::OwnFix(fix));
         }
         for (other, fix) in all.iter().filter_map(|other| Some((other, other.verified_fix()?))) {
-            if Error::unless_gainsays(fix.verified.require_mends(target, &self.bug))?.is_ok() {
+            if fix.verified.mends(target, &self.bug)? {
                 return Ok(Basis::FixOf(other, fix));
             }
         }
@@ -141,9 +154,9 @@ impl<'a> Case<'a> {
         let passes = |fix: &StoredFix| {
             let tests = match fix.verified.has_tests {
                 true => format!(", and the tests that `{}` runs", target.package().test.join("; ")),
-                false => "; the project has no tests to run".to_owned(),
+                false => format!("; {}", target.untested().unwrap_or_default()),
             };
-            format!("it passes that schedule and {} others{tests}", fix.verified.examination.runs.len())
+            format!("it passes that schedule and {} others{tests}", fix.verified.runs)
         };
         let grounds = match basis {
             Basis::OwnFix(fix) => format!("With the patch {}.", passes(fix)),
@@ -165,6 +178,13 @@ impl<'a> Case<'a> {
                 finding.place = fix.verified.blamed.place.clone();
                 finding.patch = Some(fix.patch.clone());
                 finding.apply = Some(format!("git apply {}/{PATCH}", self.folder));
+                let test = format!(
+                    "{}/{}",
+                    self.folder,
+                    regression_test::for_source(&model.manifest.covers[0], &finding.id).0
+                );
+                let exists = target.root().join(&test).exists();
+                finding.notes.extend(exists.then(|| format!("A test for the project's own runner: {test}")));
             }
             (Basis::Trust, Some(_)) => finding.notes.push(format!("This was found before: see {}/{FIX}.", self.folder)),
             (Basis::Unsettled(_), Some(Err(error))) => {
@@ -182,16 +202,13 @@ impl<'a> Case<'a> {
             "This has another cause, and shows once {}/{PATCH} is applied. Apply that, and run gainsay again.",
             self.folder
         );
-        let finding = |breach| Finding {
-            replay: None,
-            notes: vec![note.clone()],
-            ..narration::finding(&verified.model, breach, Status::Suspected)
-        };
-        verified.examination.breaches.iter().map(finding).collect()
+        let finding =
+            |remaining: &Remaining| Finding { replay: None, notes: vec![note.clone()], ..remaining.finding.clone() };
+        verified.remaining.iter().map(finding).collect()
     }
 }
 
-fn review_note(target: &Target, folder: &str) -> Result<String> {
+pub(crate) fn review_note(target: &Target, folder: &str) -> Result<String> {
     let review: Review = stored::read(target.root(), &format!("{folder}/{REVIEW}"))?;
     let opinion = match review.verdict {
         Opinion::Upheld => "An agent was asked to argue against this finding, and upheld it",

@@ -1,16 +1,35 @@
 //! What an examination does and does not show, claim by claim.
 
-use gainsay_finding::{Analysis, Check, Finding, Verdict};
+use gainsay_finding::{Analysis, Check, Finding, Measure, Verdict};
 
-use crate::error::Result;
 use crate::examination::Examination;
+use crate::guards::corruption::Corruptions;
 use crate::model::Model;
 use crate::narration;
 use crate::rules::mutants::is_python;
+use crate::stored::manifest::{Manifest, Weakening};
 use crate::stored::records::Subject;
 
 pub(crate) fn check(name: String, verdict: Verdict, detail: String) -> Check {
     Check { analysis: Analysis::Models, name, verdict, detail }
+}
+
+pub(crate) fn measure(model: &Model, detail: String) -> Measure {
+    Measure { analysis: Analysis::Models, name: model.name.clone(), detail }
+}
+
+/// Whether code and model agree, break nothing and show all that they should.
+pub(crate) fn is_clean(model: &Model, examination: &Examination) -> bool {
+    examination.breaches.is_empty() && needs_update(model, examination).is_none()
+}
+
+/// Why the model, though it explains every run, does not describe the code closely enough.
+fn looseness(model: &Model, examination: &Examination) -> Option<String> {
+    let Manifest { allows_more, incident, .. } = &model.manifest;
+    let has_served = incident.is_some() && !examination.breaches.is_empty();
+    let unfollowed = examination.reverse_divergence.as_ref().filter(|_| allows_more.is_none() && !has_served);
+    let unfollowed = unfollowed.map(|detour| format!("the code cannot follow this behaviour of the model. {detour}"));
+    examination.corruptions.as_ref().and_then(Corruptions::flaw).or(unfollowed)
 }
 
 pub(crate) fn checks(model: &Model, examination: &Examination, findings: &[Finding]) -> Vec<Check> {
@@ -21,12 +40,15 @@ pub(crate) fn checks(model: &Model, examination: &Examination, findings: &[Findi
             Verdict::Incomplete,
             format!("the model is stale: it cannot explain this run\n{}", narration::divergence(run, reason)),
         ),
-        None => (Verdict::Holds, format!("the model explains all {runs} runs of the real code")),
+        None => match looseness(model, examination) {
+            Some(flaw) => (Verdict::Incomplete, flaw),
+            None => (Verdict::Holds, format!("the model explains all {runs} runs of the real code")),
+        },
     };
     let mut checks = vec![check(model.name.clone(), verdict, detail)];
     checks.extend(examination.blind_spots().into_iter().map(|spot| named("driver", (Verdict::Incomplete, spot))));
 
-    let properties = model.always.iter().map(|property| Subject::Property(property.name.clone()));
+    let properties = model.manifest.claims().map(|claim| Subject::Property(claim.name.clone()));
     let mut subjects: Vec<Subject> = properties.collect();
     for breach in &examination.breaches {
         subjects.extend(Some(breach.identity.subject.clone()).filter(|subject| !subjects.contains(subject)));
@@ -63,12 +85,17 @@ fn never_broken(
         return (Verdict::Incomplete, format!("a real run breaks it, and the cause is not settled; see finding {id}"));
     }
     let runs = examination.runs.len();
+    let is_liveness = model.eventually.iter().any(|property| property.name == subject.name());
     let doubt = if examination.divergence.is_some() {
         "the model is stale".to_owned()
     } else if examination.unfollowed.iter().any(|unfollowed| unfollowed.property == subject.name()) {
         "the model does".to_owned()
     } else if let Some(limit) = &examination.search.cut_short {
         format!("the search of the model stopped after {} states, at {limit}", examination.search.states)
+    } else if let Some(gap) = examination.liveness_gap.as_ref().filter(|_| is_liveness) {
+        gap.clone()
+    } else if !examination.blind_spots().is_empty() || looseness(model, examination).is_some() {
+        "they prove too little".to_owned()
     } else if !model.sources.properties.contains_key(subject.name()) {
         "its source is not in the repository".to_owned()
     } else {
@@ -82,7 +109,7 @@ fn never_broken(
 }
 
 /// Why the model or its driver must change, if it must.
-pub(crate) fn needs_update(model: &Model, examination: &Examination) -> Result<Option<String>> {
+pub(crate) fn needs_update(model: &Model, examination: &Examination) -> Option<String> {
     let mut problems = model.sources.unsupported.clone();
     if let Some((run, reason)) = &examination.divergence {
         problems.push(format!(
@@ -90,17 +117,20 @@ pub(crate) fn needs_update(model: &Model, examination: &Examination) -> Result<O
             narration::divergence(run, reason)
         ));
         // Nothing else that such a model says is worth acting on.
-        return Ok(Some(problems.join("\n\n")));
+        return Some(problems.join("\n\n"));
     }
     problems.extend(examination.blind_spots().iter().map(|spot| {
         format!("The runs prove too little: {spot}. Move or remove such a pause; for a long wait, raise `moves` or bound what keeps running.")
     }));
-    for unfollowed in &examination.unfollowed {
-        problems.push(format!(
-            "{}\nEither the model allows an order that the code rules out, and needs a guard, or the driver lacks a pause.",
-            narration::unfollowed(model, unfollowed)?
-        ));
-    }
+    problems.extend(examination.unfollowed.iter().map(|unfollowed| unfollowed.explanation()));
+    problems.extend(looseness(model, examination).map(|flaw| {
+        format!(
+            "The model is too loose: {flaw}\nGive its actions the guards and effects that the code has, or give the \
+             driver the pause that it lacks. If it differs only in orders that the runtime rules out, say so in \
+             model.toml, as allows_more = \"...\"."
+        )
+    }));
+    problems.extend(examination.liveness_gap.iter().map(|gap| format!("Make the model smaller: {gap}.")));
     for name in model.sometimes.iter().map(|property| &property.name) {
         problems.extend(match (examination.shown.contains_key(name), examination.search_reached(name)) {
             (true, true) => None,
@@ -118,7 +148,7 @@ pub(crate) fn needs_update(model: &Model, examination: &Examination) -> Result<O
             "The search of the model stopped at {limit}. Bound it with a CONSTRAINT, or raise `search_seconds`."
         ));
     }
-    Ok((!problems.is_empty()).then(|| problems.join("\n\n")))
+    (!problems.is_empty()).then(|| problems.join("\n\n"))
 }
 
 /// What the examination left unchecked, though no verdict turns on it.
@@ -133,6 +163,15 @@ pub(crate) fn gaps(model: &Model, examination: &Examination) -> Vec<String> {
                 .to_owned(),
         );
     }
+    gaps.extend(
+        model.manifest.allows_more.as_ref().map(|why| format!("the model allows more than the code does: {why}")),
+    );
+    for Weakening { name, reason, .. } in &model.manifest.weakened {
+        let sources = model.sources.weakenings.get(name).into_iter().flatten();
+        let places: String = sources.map(|source| format!(" ({})", source.place)).collect();
+        gaps.push(format!("{name} was weakened or left out: {reason}{places}"));
+    }
+    gaps.extend(examination.lost_prefixes.iter().filter_map(|lost| Some(lost.lines().next()?.to_owned())));
     let fired = examination.fired_actions();
     let idle = model.manifest.actions.iter().filter(|action| !fired.contains(action.name.as_str()));
     gaps.extend(idle.map(|action| format!("no real run did the action {}", action.name)));

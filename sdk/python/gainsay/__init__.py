@@ -4,13 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from .driver import Driver
 from .interception import Call
+from .network import Network
 from .source import DriverError
 from .thread_driver import ThreadDriver
+from .timers import Timers
+from .trace import TraceLog
 
 if TYPE_CHECKING:
     from .asyncio_driver import AsyncioDriver
 
-__all__ = ["AsyncioDriver", "Call", "Driver", "DriverError", "ThreadDriver"]
+__all__ = ["AsyncioDriver", "Call", "Driver", "DriverError", "Network", "ThreadDriver", "Timers", "TraceLog"]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from . import line_coverage
 from .encoding import encode
 from .interception import Hook, Interceptor
 from .source import DriverError, failure_of
@@ -123,7 +124,7 @@ class Driver:
         events, self.__events = self.__events, []
         reached, self._pauses_reached = self._pauses_reached, []
         seen = {"events": events, "state": encode(state), "moves": encode(moves), "failure": self.__failure}
-        return seen | {"blocked": list(blocked), "pauses": reached}
+        return seen | {"blocked": list(blocked), "pauses": reached, "lines": line_coverage.take()}
 
     def _fault_kinds(self) -> set[str]:
         return {*self.faults, *os.environ.get("GAINSAY_FAULTS", "").split()}

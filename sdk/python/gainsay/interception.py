@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from types import CodeType, FrameType
 from typing import Any
 
+from . import line_coverage
 from .source import DriverError, is_target
 
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -59,7 +60,7 @@ class Interceptor:
     def watch_this_thread(self) -> None:
         if self._call_hooks:
             sys.setprofile(self._profile)
-        if self._line_hooks:
+        if self._line_hooks or line_coverage.FILES:
             sys.settrace(self._trace_call)
 
     def _add(self, event: str, function: Any, hook: Hook) -> None:
@@ -87,9 +88,12 @@ class Interceptor:
 
     def _trace_call(self, frame: FrameType, _event: str, _argument: Any) -> Any:
         hooks, previous = self._line_hooks.get(frame.f_code), frame.f_lineno
+        file = frame.f_code.co_filename
 
         def trace_line(frame: FrameType, event: str, _argument: Any) -> Any:
             nonlocal previous
+            if event == "line":
+                line_coverage.note(file, frame.f_lineno)
             if event == "line" and hooks:
                 line, came_from, previous = frame.f_lineno, previous, frame.f_lineno
                 # Python comes back to a statement's first line to leave a `with`, or to make a call that spans lines.
@@ -97,7 +101,7 @@ class Interceptor:
                     self._fire(hooks[line], frame)
             return trace_line
 
-        return trace_line if hooks else None
+        return trace_line if hooks or file in line_coverage.FILES else None
 
     def _fire(self, hooks: list[Hook], frame: FrameType, result: Any = None) -> None:
         task = self._current_task()

@@ -5,8 +5,10 @@ from __future__ import annotations
 import dis
 import inspect
 import os
+import sys
 from collections.abc import Iterator
-from types import CodeType
+from types import CodeType, FrameType
+from typing import Any
 
 from .patched import read
 from .source import ROOT, relative
@@ -21,6 +23,18 @@ def note(file: str, line: int) -> None:
     if file in FILES and (file, line) not in _seen:
         _seen.add((file, line))
         _fresh.setdefault(relative(file), []).append(line)
+
+
+def watch_setup() -> None:
+    """Traces this thread until the driver's hooks take over."""
+
+    def trace(frame: FrameType, event: str, _argument: Any) -> Any:
+        if event == "line":
+            note(frame.f_code.co_filename, frame.f_lineno)
+        return trace if frame.f_code.co_filename in FILES else None
+
+    if FILES:
+        sys.settrace(trace)
 
 
 def take() -> dict[str, list[int]]:

@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from . import line_coverage
 from .driver import Driver
 from .patched import patched_symbols
 from .source import describe
@@ -65,6 +66,7 @@ class RunServer:
     def _reset(self, request: dict[str, Any]) -> dict[str, Any]:
         random.seed(request["seed"])
         self._driver = self._driver_class(request["seed"], request["constants"], request["knobs"], self._folder)
+        line_coverage.watch_setup()
         self._driver._start()
         return self._driver._observe()
 
@@ -79,6 +81,7 @@ class RunServer:
             "knobs": {name: list(values) for name, values in self._driver.knobs.items()},
             "pauses": self._driver._pauses,
             "patched": patched_symbols(self._driver_file),
+            "lines": line_coverage.runnable(),
             "run": True,
         }
 

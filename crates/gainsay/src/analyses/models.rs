@@ -1,7 +1,11 @@
 //! The `models` analysis on the command line.
 
+use std::path::PathBuf;
+
 use gainsay_finding::{Analysis, Replay, Results};
-use gainsay_models::{Gates, Keep, record_incident};
+use gainsay_models::tickets::github::GitHub;
+use gainsay_models::tickets::{self, Ticket};
+use gainsay_models::{Gates, Keep, record_incident, request_plan};
 use gainsay_repo::{Changes, Repository};
 use gainsay_tasks::{Gate, Judgement, Task};
 
@@ -11,14 +15,36 @@ use crate::output::Output;
 /// Its flags of `gainsay run`.
 #[derive(clap::Args)]
 #[group(id = "models")]
-pub(crate) struct Flags {}
+pub(crate) struct Flags {
+    /// Have an agent choose more scenarios to model, as a first run does
+    #[arg(long)]
+    explore: bool,
+    /// Take issues, pull requests and advisories as evidence from GitHub, with GITHUB_TOKEN if it is set
+    #[arg(long, value_name = "OWNER/NAME")]
+    github: Option<String>,
+    /// Take them from a file of JSON, as `gh api --paginate` or `gh issue list --json` writes it
+    #[arg(long, value_name = "FILE")]
+    issues: Option<PathBuf>,
+}
 
 impl Flags {
     /// Stores what the user asks for, so that a survey posts its tasks.
     pub(crate) fn record(&self, repository: &Repository, request: &Request) -> anyhow::Result<()> {
-        let _ = (request.is_named, request.is_first_run);
-        if request.symptom.is_some() || !request.files.is_empty() {
+        let mut found = self.issues.as_deref().map(tickets::exported).transpose()?.unwrap_or_default();
+        if let Some(name) = &self.github {
+            let fetched = GitHub::from_environment().tickets(name)?;
+            fetched.gaps.iter().for_each(|gap| Output::new(false).progress(&format!("warning: {gap}")));
+            found.extend(fetched.tickets);
+        }
+        repository.store(&Ticket::storing(&tickets::relevant(found))?)?;
+
+        let has_incident = request.symptom.is_some() || !request.files.is_empty();
+        if has_incident {
             record_incident(repository, request.symptom, request.files)?;
+        }
+        let is_new = request.is_first_run || (request.is_named && !gainsay_models::has_begun(repository));
+        if self.explore || (is_new && !has_incident && gainsay_models::has_risks(repository)?) {
+            request_plan(repository)?;
         }
         Ok(())
     }

@@ -5,9 +5,8 @@ use gainsay_target::Scratch;
 
 use super::{Accepted, model};
 use crate::error::{Result, refuse};
-use crate::examination::examine;
+use crate::examination::{Effort, examine};
 use crate::model::Model;
-use crate::narration;
 use crate::rules::fix::{Bug, verify};
 use crate::stored::notes::{Diagnosis, FIX, PATCH, REVIEW};
 use crate::stored::records::{Keep, Records, finding_folder};
@@ -44,7 +43,7 @@ pub(super) fn accept(scratch: &mut Scratch, name: &str, slug: &str, answer: &Cha
     let model = Model::load(target.scratch(), name)?;
     let services = target.start_services()?;
     // Whatever random runs find on the unpatched code was saved when this task was posted.
-    let examination = examine(&model, &model.launch(&target)?, &records.schedules()?, 0..0)?;
+    let examination = examine(&model, &model.launch(&target)?, &records.schedules()?, 0..0, Effort::Saved)?;
     drop(services);
     let Some(breach) = examination.breaches.iter().find(|breach| breach.identity.slug() == slug) else {
         refuse!("the code in the repository no longer fails in this way; `gainsay run` will withdraw the task");
@@ -53,25 +52,24 @@ pub(super) fn accept(scratch: &mut Scratch, name: &str, slug: &str, answer: &Cha
 
     let mut store = Changes::of(&note_file, note).with(&format!("{folder}/{PATCH}"), patch.clone());
     store.set(&format!("{folder}/{REVIEW}"), None);
-    if verified.earns_trust() {
-        store = store.then(&records.trusting(Keep::Stored, &verified.model.digest())?);
+    store = store.then(&records.testing(&breach.identity, &model.manifest.covers[0]));
+    if let Some(digest) = &verified.trusted {
+        store = store.then(&records.trusting(Keep::Stored, digest)?);
     }
-    let mut summary = format!(
-        "With this patch the code passes the failing schedule and {} others.\n{patch}",
-        verified.examination.runs.len()
-    );
-    for remaining in &verified.examination.breaches {
-        let title = narration::title(&verified.model, remaining);
+    let mut summary =
+        format!("With this patch the code passes the failing schedule and {} others.\n{patch}", verified.runs);
+    for remaining in &verified.remaining {
+        let title = &remaining.finding.title;
         summary += &format!(
             "\nThis remains, by another cause, and is a finding of its own. {title}\n{}\n",
-            narration::transcript(&remaining.run)
+            remaining.transcript
         );
     }
     Ok(Accepted { summary, store })
 }
 
 /// Whether a new file is the kind that running the tests leaves behind.
-fn is_leftover(path: &str, content: &[u8]) -> bool {
+pub(crate) fn is_leftover(path: &str, content: &[u8]) -> bool {
     let is_litter = |part: &str| {
         part.starts_with('.') || [".egg-info", ".log", ".orig", ".bak"].iter().any(|ending| part.ends_with(ending))
     };

@@ -1,8 +1,9 @@
 //! The gate of each kind of task. A gate works on gainsay's own scratch copy, and takes from an answer only the files
 //! that the task asked for.
 
-mod fix;
+pub(crate) mod fix;
 mod model;
+pub(crate) mod plan;
 mod review;
 mod setup;
 
@@ -11,7 +12,7 @@ use gainsay_target::Scratch;
 use gainsay_tasks::{Gate, Judgement, Task};
 
 use crate::error::{Error, Result, refuse};
-use crate::prompts;
+use crate::{prompts, recorded};
 
 pub struct Gates<'a> {
     pub repository: &'a Repository,
@@ -20,6 +21,12 @@ pub struct Gates<'a> {
 struct Accepted {
     summary: String,
     store: Changes,
+}
+
+impl From<recorded::Accepted> for Accepted {
+    fn from(recorded::Accepted { summary, store, .. }: recorded::Accepted) -> Self {
+        Self { summary, store }
+    }
 }
 
 impl Gate for Gates<'_> {
@@ -41,6 +48,9 @@ impl Gates<'_> {
     fn accept(&self, task: &Task, answer: &Changes) -> Result<Accepted, Error> {
         let scratch = &mut Scratch::open(self.repository)?;
         match (task.kind.as_str(), task.subject.split_once('/')) {
+            _ if recorded::owns(task) => recorded::accept(scratch, task, answer).map(Accepted::from),
+            (prompts::PLAN, _) => plan::accept(scratch, answer),
+            (prompts::SCENARIO, _) => model::accept_for_scenario(scratch, &task.subject, answer),
             (prompts::SETUP, _) => setup::accept(scratch, &task.subject, answer),
             (prompts::MODEL, _) => model::accept_new(scratch, &task.subject, answer),
             (prompts::UPDATE, _) => model::accept_revision(scratch, &task.subject, answer, model::Expected::Nothing),

@@ -2,26 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use gainsay_driver::Launch;
 use gainsay_repo::Changes;
 use gainsay_target::Scratch;
 
-use super::Accepted;
+use super::{Accepted, plan};
+use crate::check::{Hunted, audit_once};
 use crate::error::{Result, refuse};
-use crate::examination::{Examination, examine, start};
-use crate::follow::follow;
+use crate::examination::{Effort, examine};
 use crate::model::Model;
-use crate::rules::audit::audit;
-use crate::rules::locks::{require_same_properties, require_same_reach};
+use crate::rules::locks::{require_planned_properties, require_same_properties, require_same_reach};
 use crate::stored::manifest::Manifest;
+use crate::stored::plan::{PLAN, scenarios};
 use crate::stored::records::{Records, is_record};
-use crate::stored::{MODELS, model_folder, model_names};
-use crate::{narration, verdicts};
-
-/// How many random behaviours of the model the code is asked to follow, how long they are, and how hard it tries.
-const WALKS: u64 = 10;
-const WALK_STEPS: usize = 15;
-const WALK_ATTEMPTS: usize = 60;
+use crate::stored::{MODELS, is_model_name, model_folder, model_names};
+use crate::{guards, narration, recorded, verdicts};
 
 /// The failure that somebody has seen. A model that does not show it must say why.
 #[derive(Clone, Copy)]
@@ -38,14 +32,43 @@ pub(super) fn accept_new(scratch: &mut Scratch, incident: &str, answer: &Changes
     let new: BTreeSet<&str> =
         written.map(|(name, _)| name).filter(|name| !existing.iter().any(|old| old == name)).collect();
     let [name] = Vec::from_iter(new)[..] else { refuse!("the answer must add exactly one new folder under {MODELS}/") };
-    if !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_') {
+    if !is_model_name(name) {
         refuse!("name the model's folder with letters, digits and hyphens, not {name:?}");
     }
-    lay_model(scratch, name, answer)?;
-    if Manifest::read(scratch.root(), name)?.incident.as_deref() != Some(incident) {
-        refuse!("model.toml must say: incident = \"{incident}\"");
+    accept_first(scratch, name, answer, Expected::AnyFailure, |manifest| match manifest.incident.as_deref() {
+        Some(named) if named == incident => Ok(()),
+        _ => refuse!("model.toml must say: incident = \"{incident}\""),
+    })
+}
+
+pub(super) fn accept_for_scenario(scratch: &mut Scratch, name: &str, answer: &Changes) -> Result<Accepted> {
+    if answer.content(PLAN).is_some() {
+        return plan::accept_decline(scratch, name, answer);
     }
-    accept_laid(scratch, name, Expected::AnyFailure)
+    let Some(scenario) = scenarios(scratch.root())?.into_iter().find(|scenario| scenario.name == name) else {
+        refuse!("there is no scenario {name} any more; `gainsay run` will withdraw the task");
+    };
+    accept_first(scratch, name, answer, Expected::Nothing, |manifest| require_planned_properties(&scenario, manifest))
+}
+
+/// `fits` says whether the manifest answers what was asked.
+fn accept_first(
+    scratch: &mut Scratch,
+    name: &str,
+    answer: &Changes,
+    expected: Expected,
+    fits: impl Fn(&Manifest) -> Result<()>,
+) -> Result<Accepted> {
+    if !recorded::is_recorded(scratch, name, answer) {
+        lay_model(scratch, name, answer)?;
+        fits(&Manifest::read(scratch.root(), name)?)?;
+        return accept_laid(scratch, name, expected);
+    }
+    let accepted = recorded::accept_model(scratch, name, answer)?;
+    let manifest = Manifest::read(scratch.root(), name)?;
+    fits(&manifest)?;
+    let is_shown = accepted.finds_a_bug;
+    weigh(accepted.into(), &manifest, expected, is_shown)
 }
 
 pub(super) fn accept_revision(
@@ -54,6 +77,9 @@ pub(super) fn accept_revision(
     answer: &Changes,
     expected: Expected,
 ) -> Result<Accepted> {
+    if recorded::is_recorded(scratch, name, answer) {
+        return recorded::accept_model(scratch, name, answer).map(Accepted::from);
+    }
     // A model that no longer loads has nothing that could be locked.
     let before = Model::load(scratch, name).ok();
     lay_model(scratch, name, answer)?;
@@ -93,11 +119,12 @@ fn accept_laid(scratch: &mut Scratch, name: &str, expected: Expected) -> Result<
     model.sources.require_all()?;
     let mut target = Model::target(scratch, name)?;
     let (launch, _services) = (model.launch(&target)?, target.start_services()?);
-    let examination = examine(&model, &launch, &saved, model.seeds_from(0))?;
-    if let Some(problem) = verdicts::needs_update(&model, &examination)? {
+    let examination = examine(&model, &launch, &saved, model.seeds_from(0), Effort::Answer)?;
+    if let Some(problem) = verdicts::needs_update(&model, &examination).or(examination.lost_prefixes.first().cloned()) {
         refuse!("{problem}");
     }
-    audit(&mut target, &model, &examination)?;
+    audit_once(&mut target, &model, &examination)?;
+    Hunted::remember(&target, &model, &examination)?;
     let gaps = verdicts::gaps(&model, &examination);
 
     let mut summary = vec![format!(
@@ -105,19 +132,35 @@ fn accept_laid(scratch: &mut Scratch, name: &str, expected: Expected) -> Result<
         examination.search.states,
         examination.runs.len()
     )];
-    summary.push(reverse_conformance(&model, &launch, &examination)?);
+    let measures = [examination.measures.clone(), guards::measures(target.root(), &model, &examination)?].concat();
+    summary.extend(measures.iter().map(|measure| format!("- {}", measure.detail)));
     summary.extend(gaps.iter().map(|gap| format!("Not checked: {gap}.")));
     for breach in &examination.breaches {
         summary.push(format!("{}\n{}", narration::title(&model, breach), narration::transcript(&breach.run)));
         summary.extend(narration::disclosures(target.root(), &model, &examination, breach)?);
     }
-    let summary = summary.join("\n");
+    if examination.breaches.is_empty() {
+        summary.push(
+            "No real run fails. Before you settle for that, see whether the lines that never ran, or one more task, \
+             call or fault, could break a property."
+                .to_owned(),
+        );
+    }
     let is_shown = match expected {
-        Expected::Nothing => return Ok(Accepted { summary, store }),
-        Expected::AnyFailure => !examination.breaches.is_empty(),
         Expected::Finding(slug) => examination.breaches.iter().any(|breach| breach.identity.slug() == slug),
+        _ => !examination.breaches.is_empty(),
     };
-    match (is_shown, &model.manifest.no_bug_found) {
+    weigh(Accepted { summary: summary.join("\n"), store }, &model.manifest, expected, is_shown)
+}
+
+fn weigh(
+    Accepted { summary, store }: Accepted,
+    manifest: &Manifest,
+    expected: Expected,
+    is_shown: bool,
+) -> Result<Accepted> {
+    match (is_shown, &manifest.no_bug_found) {
+        _ if matches!(expected, Expected::Nothing) => Ok(Accepted { summary, store }),
         (false, None) => refuse!(
             "{summary}\n\nBut no run shows the trouble, so this does not explain it. Try more tasks, more pauses, other \
              calls, knobs or faults. If you are sure that there is no such bug, say what you ruled out in model.toml, as \
@@ -126,27 +169,4 @@ fn accept_laid(scratch: &mut Scratch, name: &str, expected: Expected) -> Result<
         (true, Some(_)) => refuse!("{summary}\n\nA real run fails, so remove `no_bug_found` from model.toml"),
         _ => Ok(Accepted { summary, store }),
     }
-}
-
-/// A model may allow more than the code does, and a pass is none the weaker for it. But its counterexamples may then
-/// be ones that no run can follow, so the author is told.
-fn reverse_conformance(model: &Model, launch: &Launch, examination: &Examination) -> Result<String> {
-    let (mut driver, _) = start(model, launch)?;
-    let mut missed = Vec::new();
-    for seed in 0..WALKS {
-        let behaviour = model.spec.random_walk(seed, WALK_STEPS)?;
-        let followed = follow(&mut driver, &examination.policy, &model.spec, &behaviour, WALK_ATTEMPTS)?;
-        missed.extend((!followed.is_complete).then_some((behaviour, followed)));
-    }
-    let count = format!("The code followed {} of {WALKS} random behaviours of the model.", WALKS - missed.len() as u64);
-    Ok(match missed.iter().min_by_key(|(_, followed)| followed.steps) {
-        Some((behaviour, followed)) => {
-            format!(
-                "{count} This needs no change: a model may allow more orders than the code, as with asyncio. If the code \
-                 should be able to do the following, the driver lacks a pause. {}",
-                narration::detour(model, behaviour, followed)?
-            )
-        }
-        None => count,
-    })
 }

@@ -1,22 +1,25 @@
 //! The third rule of `reproduced`: the cause is in the target, as a patch to the target alone shows.
 
 use gainsay_evidence::function_around;
-use gainsay_finding::Source;
+use gainsay_finding::{Finding, Source, Status};
 use gainsay_repo::{Changes, decode_text, digest, is_stored, read_text};
 use gainsay_target::{Target, is_manifest, is_test};
+use serde::{Deserialize, Serialize};
 use similar::{DiffTag, TextDiff};
 
 use super::audit::audit;
 use super::locks::require_same_but_for_actions;
 use super::project_tests::require_passing;
-use crate::conformance::judge;
+use crate::cache::Slot;
 use crate::error::{Error, Result, refuse};
-use crate::examination::{Breach, Examination, examine};
+use crate::examination::{Breach, Effort, Examination, examine};
+use crate::liveness::in_runs::judge;
 use crate::model::{Model, library};
 use crate::narration::{self, transcript};
 use crate::stored::model_folder;
 use crate::stored::notes::Diagnosis;
-use crate::stored::records::{Records, SavedSchedule, is_record};
+use crate::stored::records::{Identity, Records, SavedSchedule, is_record};
+use crate::verdicts::is_clean;
 
 /// A bug, as it shows on the code before the patch.
 #[derive(Clone, Copy)]
@@ -26,41 +29,87 @@ pub(crate) struct Bug<'a> {
     pub(crate) breach: &'a Breach,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct VerifiedFix {
     pub(crate) blamed: Source,
-    pub(crate) model: Model,
-    pub(crate) examination: Examination,
+    /// How many runs the patched code passed.
+    pub(crate) runs: usize,
     pub(crate) has_tests: bool,
+    /// The digest of the patched model, if that has now held on one revision of the target.
+    pub(crate) trusted: Option<String>,
+    pub(crate) remaining: Vec<Remaining>,
+    /// A hash of all that was verified.
+    inputs: String,
+    #[serde(skip)]
     patch: Changes,
+}
+
+/// A failure with another cause, which the patched code still has.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Remaining {
+    identity: Identity,
+    pub(crate) finding: Finding,
+    pub(crate) transcript: String,
 }
 
 impl VerifiedFix {
     /// Holds the patch to the same rules for another bug of the same model.
-    pub(crate) fn require_mends(&self, target: &mut Target, bug: &Bug) -> Result<()> {
-        require_no_schedule_breaks(bug, &self.examination)?;
-        require_empty_patch_changes_nothing(target, bug, &self.patch.only(|path| is_source(bug.model, path)))?;
-        target.with(&self.patch, |target| require_schedule_passes(target, bug, &self.model))?
-    }
-
-    /// The patched model has now held on one revision of the target.
-    pub(crate) fn earns_trust(&self) -> bool {
-        self.examination.is_clean(&self.model)
+    pub(crate) fn mends(&self, target: &mut Target, bug: &Bug) -> Result<bool> {
+        if self.remaining.iter().any(|remaining| remaining.identity.covers(&bug.breach.identity)) {
+            return Ok(false);
+        }
+        let failing = format!("{:?}", (&bug.breach.identity, &bug.breach.run.schedule));
+        Slot::of(&bug.model.repository, &["mends", &self.inputs, &failing]).or_compute(|| {
+            let code = self.patch.only(|path| is_source(bug.model, path));
+            let passes = |target: &mut Target| {
+                require_schedule_passes(target, bug, &Model::load(target.scratch(), &bug.model.name)?)
+            };
+            let outcome = require_empty_patch_changes_nothing(target, bug, &code)
+                .and_then(|()| target.with(&self.patch, passes)?);
+            Ok(Error::unless_gainsays(outcome)?.is_ok())
+        })
     }
 }
 
 pub(crate) fn verify(target: &mut Target, bug: &Bug, diagnosis: &Diagnosis, patch: Changes) -> Result<VerifiedFix> {
-    let code = require_scope(target, bug.model, &patch)?;
+    let saved = Records { repository: &bug.model.repository, model: &bug.model.name }.schedules()?;
+    let failing = format!("{:?}", (&diagnosis.at, &bug.breach.identity, &bug.breach.run.schedule, &saved));
+    let inputs = digest([target.digest(), bug.model.digest(), patch.to_patch(target.root())?, failing]);
+    let slot = Slot::of(&bug.model.repository, &["fix", &inputs]);
+    let verified = slot.or_compute(|| verify_afresh(target, bug, diagnosis, &patch, &saved))?;
+    Ok(VerifiedFix { inputs, patch, ..verified })
+}
+
+fn verify_afresh(
+    target: &mut Target,
+    bug: &Bug,
+    diagnosis: &Diagnosis,
+    patch: &Changes,
+    saved: &[SavedSchedule],
+) -> Result<VerifiedFix> {
+    let code = require_scope(target, bug.model, patch)?;
     let blamed = library(target.scratch()).pinpoint(&diagnosis.at);
     let blamed = blamed
         .map_err(|missing| Error::Refused(format!("fix.toml: `at` must quote the code before the patch: {missing}")))?;
     require_blame_is_patched(target, &blamed, &code)?;
     require_empty_patch_changes_nothing(target, bug, &code)?;
 
-    let saved = Records { repository: target.scratch().repository(), model: &bug.model.name }.schedules()?;
-    let (model, examination, has_tests) =
-        target.with(&patch, |target| examine_patched(target, bug, &saved, &patch))??;
+    let (model, examination, has_tests) = target.with(patch, |target| examine_patched(target, bug, saved, patch))??;
     require_nothing_new_breaks(target, bug, &model, &examination)?;
-    Ok(VerifiedFix { blamed, model, examination, has_tests, patch })
+    let remaining = |breach: &Breach| Remaining {
+        identity: breach.identity.clone(),
+        finding: narration::finding(&model, breach, Status::Suspected),
+        transcript: transcript(&breach.run),
+    };
+    Ok(VerifiedFix {
+        blamed,
+        runs: examination.runs.len(),
+        has_tests,
+        trusted: is_clean(&model, &examination).then(|| model.digest()),
+        remaining: examination.breaches.iter().map(remaining).collect(),
+        inputs: String::new(),
+        patch: Changes::default(),
+    })
 }
 
 /// What a model covers is source, whatever its name suggests.
@@ -87,7 +136,7 @@ fn require_scope(target: &Target, model: &Model, patch: &Changes) -> Result<Chan
     Ok(code)
 }
 
-fn require_blame_is_patched(target: &Target, blamed: &Source, code: &Changes) -> Result<()> {
+pub(crate) fn require_blame_is_patched(target: &Target, blamed: &Source, code: &Changes) -> Result<()> {
     let file = &blamed.place.file;
     let before = read_text(&target.root().join(file))?;
     let after = code.iter().find(|(path, _)| path == file).map(|(_, content)| decode_text(content.unwrap_or_default()));
@@ -114,8 +163,10 @@ fn require_empty_patch_changes_nothing(target: &mut Target, bug: &Bug, code: &Ch
             std::fs::read(target.root().join(path)).ok().map(|content| [content.as_slice(), b"\n\n"].concat()),
         );
     }
-    let launch = bug.model.launch(target)?;
-    let rerun = |target: &mut Target| target.start_services().map(|_services| launch.confirm(&bug.breach.run, 1));
+    let rerun = |target: &mut Target| -> Result<_> {
+        let (launch, _services) = (bug.model.launch(target)?, target.start_services()?);
+        Ok(launch.confirm(&bug.breach.run, 1))
+    };
     if let Err(error) = target.with(&padded, rerun)?? {
         refuse!(
             "the driver reacts to blank lines in the patched files, so what it reports is not the code's doing: {error}"
@@ -139,7 +190,7 @@ fn examine_patched(
 
     // The seeds depend on the patch, so that no patch can be fitted to them.
     let seed = u32::from_str_radix(&digest(patch.iter().filter_map(|(_, content)| content))[..7], 16).unwrap_or(1);
-    let examination = examine(&model, &launch, saved, model.seeds_from(seed))?;
+    let examination = examine(&model, &launch, saved, model.seeds_from(seed), Effort::Check)?;
     require_no_schedule_breaks(bug, &examination)?;
     if let Some(property) = model.sometimes.iter().find(|property| !examination.shown.contains_key(&property.name)) {
         refuse!(
@@ -157,9 +208,12 @@ fn examine_patched(
     if let Some(spot) = examination.blind_spots().first() {
         refuse!("with the patch, {spot}. Keep the code that the driver pauses at, or revise the driver first");
     }
+    if let Some(flaw) = examination.corruptions.as_ref().and_then(|corruptions| corruptions.flaw()) {
+        refuse!("the updated spec is too loose: {flaw}");
+    }
     let was_unfollowed = |property: &String| bug.examination.unfollowed.iter().any(|known| known.property == *property);
     if let Some(unfollowed) = examination.unfollowed.iter().find(|unfollowed| !was_unfollowed(&unfollowed.property)) {
-        refuse!("update the spec to match the patch.\n{}", narration::unfollowed(&model, unfollowed)?);
+        refuse!("update the spec to match the patch.\n{}", unfollowed.explanation());
     }
     audit(target, &model, &examination)?;
     drop(services);

@@ -1,18 +1,42 @@
 //! What an agent may not change once a model has been accepted.
 
+use serde_json::Value as Json;
+
 use crate::error::{Result, refuse};
 use crate::model::Model;
 use crate::stored::manifest::Manifest;
+use crate::stored::plan::Scenario;
+
+/// Refuses to let `name` get weaker, unless `after` newly gives a reason. Its sources are checked with the others.
+fn require_reason(before: &Model, after: &Model, name: &str, complaint: String) -> Result<()> {
+    let (old, new) = (&before.manifest.weakened, &after.manifest.weakened);
+    if !new.iter().any(|given| given.name == name && !given.reason.trim().is_empty() && !old.contains(given)) {
+        refuse!(
+            "{complaint}. If the repository shows that it must give way, add [[weakened]] with name = \"{name}\", the \
+             `reason` and its `sources`; every report will repeat that"
+        );
+    }
+    Ok(())
+}
 
 /// Every property of `before` is in `after`, and means what it did.
 pub(crate) fn require_same_properties(before: &Model, after: &Model) -> Result<()> {
-    for (old, new) in [(&before.always, &after.always), (&before.sometimes, &after.sometimes)] {
+    if let Some(given) = before.manifest.weakened.iter().find(|given| !after.manifest.weakened.contains(given)) {
+        refuse!("the [[weakened]] entry for {} is locked, and must stay as it is", given.name);
+    }
+    let kinds = [
+        (&before.always, &after.always),
+        (&before.eventually, &after.eventually),
+        (&before.sometimes, &after.sometimes),
+    ];
+    for (old, new) in kinds {
         for property in old {
-            if !new.iter().any(|kept| kept.name == property.name && kept.meaning == property.meaning) {
-                refuse!(
-                    "the property {} is locked, with every definition that it uses, and this answer changes or removes it",
-                    property.name
+            let name = &property.name;
+            if !new.iter().any(|kept| kept.name == *name && kept.meaning == property.meaning) {
+                let complaint = format!(
+                    "the property {name} is locked, with every definition that it uses, and this answer changes or removes it"
                 );
+                require_reason(before, after, name, complaint)?;
             }
         }
     }
@@ -21,20 +45,66 @@ pub(crate) fn require_same_properties(before: &Model, after: &Model) -> Result<(
 
 /// A smaller scenario would pass more easily, and would drop moves from the saved schedules.
 pub(crate) fn require_same_reach(before: &Model, after: &Model) -> Result<()> {
-    let constants = after.spec.constants();
-    if let Some((name, _)) = before.spec.constants().iter().find(|(name, value)| constants.get(*name) != Some(value)) {
-        refuse!("the constant {name} is locked at its value");
-    }
-    let (old, new) = (&before.manifest, &after.manifest);
-    for fault in &old.faults {
-        if !new.faults.iter().any(|kept| kept.kind == fault.kind && kept.budget >= fault.budget) {
-            refuse!("the fault {} is locked: it must stay, with a budget of at least {}", fault.kind, fault.budget);
+    let (constants, old, new) = (after.spec.constants(), &before.manifest, &after.manifest);
+    for (name, value) in &before.spec.constants() {
+        let has_risen = |now: &Json| match (value, now) {
+            (Json::Array(few), Json::Array(more)) => few.iter().all(|element| more.contains(element)),
+            _ => old.bounds.rise.contains(name) && value.as_i64().zip(now.as_i64()).is_some_and(|(was, is)| is > was),
+        };
+        if !constants.get(name).is_some_and(|now| now == value || has_risen(now)) {
+            require_reason(
+                before,
+                after,
+                name,
+                format!("the constant {name} is locked: it may only rise, as a set or under `rise`"),
+            )?;
         }
     }
-    if new.bounds.runs < old.bounds.runs || new.bounds.moves < old.bounds.moves {
-        refuse!("`runs` and `moves` are locked: they may rise, and not fall");
+    for name in after
+        .spec
+        .constraints()?
+        .into_iter()
+        .filter(|now| !before.spec.constraints().is_ok_and(|was| was.contains(now)))
+        .map(|(name, _)| name)
+    {
+        require_reason(before, after, &name, format!("the constraints are locked, and {name} is new or changed"))?;
+    }
+    for fault in &old.faults {
+        if !new.faults.iter().any(|kept| kept.kind == fault.kind && kept.budget >= fault.budget) {
+            let complaint =
+                format!("the fault {} is locked: it must stay, with a budget of at least {}", fault.kind, fault.budget);
+            require_reason(before, after, &fault.kind, complaint)?;
+        }
+    }
+    let efforts = |manifest: &Manifest| {
+        [
+            manifest.bounds.runs as usize,
+            manifest.bounds.moves,
+            manifest.bounds.fuzz_runs as usize,
+            manifest.prefixes.len(),
+        ]
+    };
+    if efforts(new).iter().zip(efforts(old)).any(|(now, was)| *now < was) {
+        let complaint =
+            "`runs` and `moves` are locked, as are `fuzz_runs` and the prefixes: they may rise, and not fall";
+        require_reason(before, after, "bounds", complaint.to_owned())?;
     }
     Ok(())
+}
+
+/// The plan's requirements were accepted before anybody knew whether the code meets them.
+pub(crate) fn require_planned_properties(scenario: &Scenario, manifest: &Manifest) -> Result<()> {
+    let is_there = |name: &String| {
+        manifest.claims().any(|claim| claim.name == *name) || manifest.weakened.iter().any(|given| given.name == *name)
+    };
+    match scenario.requirements.iter().find(|requirement| !is_there(&requirement.name)) {
+        None => Ok(()),
+        Some(requirement) => refuse!(
+            "the scenario's requirement {0} needs an [[always]] or [[eventually]] property of that name. If the \
+             repository shows that it is wrong, add [[weakened]] with name = \"{0}\", the `reason` and its `sources`",
+            requirement.name
+        ),
+    }
 }
 
 /// Along with a fix, only the spec's actions and their entries in `model.toml` may change.

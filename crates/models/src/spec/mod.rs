@@ -2,6 +2,7 @@
 
 mod property;
 mod search;
+mod variants;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};

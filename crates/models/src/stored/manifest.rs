@@ -25,6 +25,8 @@ pub(crate) struct Manifest {
     pub(crate) covers: Vec<String>,
     /// Starts the driver. Without it, the Python SDK serves `driver.py`.
     pub(crate) command: Option<String>,
+    /// For code that cannot be stepped, in place of a driver.
+    pub(crate) recorded: Option<crate::recorded::Settings>,
     /// A definition that keeps what matters of a state, so that fuzzing can tell which runs did something new.
     pub(crate) view: Option<String>,
     /// Why the code cannot follow every behaviour of the model. Every report repeats it.
@@ -182,7 +184,10 @@ impl Manifest {
         let Bounds { runs, moves, search_seconds, reply_seconds, .. } = self.bounds;
         let flaws = [
             (self.covers.is_empty(), "`covers` must name the source files that the model describes".to_owned()),
-            (self.claims().next().is_none(), "there is no [[always]] property, so nothing could ever fail".to_owned()),
+            (
+                self.claims().next().is_none() && self.recorded.is_none(),
+                "there is no [[always]] property, so nothing could ever fail".to_owned(),
+            ),
             (
                 self.prefixes.iter().any(|prefix| prefix.moves.is_empty() && prefix.through.is_empty()),
                 "a [[prefix]] needs `moves` or `through`".to_owned(),

@@ -3,6 +3,7 @@
 pub(crate) mod incident;
 pub(crate) mod manifest;
 pub(crate) mod notes;
+pub(crate) mod plan;
 pub(crate) mod records;
 
 use std::path::Path;
@@ -16,6 +17,10 @@ pub(crate) const MODELS: &str = "gainsay/models";
 
 pub(crate) fn model_folder(model: &str) -> String {
     format!("{MODELS}/{model}")
+}
+
+pub(crate) fn is_model_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-' || letter == '_')
 }
 
 /// Reads `path` below `root`. Errors name `path` alone, since `root` may be a scratch copy.

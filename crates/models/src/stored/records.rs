@@ -9,6 +9,7 @@ use gainsay_repo::{Changes, Repository, STORED_FOLDER, Version, WORK_FOLDER, rea
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::regression_test;
 
 const FINDINGS: &str = "findings";
 const SCHEDULE: &str = "schedule.json";
@@ -81,6 +82,12 @@ pub(crate) struct SavedSchedule {
     pub(crate) schedule: Schedule,
 }
 
+impl SavedSchedule {
+    pub(crate) fn of(breaks: &Identity, schedule: &Schedule) -> Self {
+        Self { version: Version, breaks: breaks.clone(), schedule: schedule.clone() }
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Trusted {
     version: Version<1>,
@@ -116,8 +123,14 @@ impl Records<'_> {
     }
 
     pub(crate) fn saving(&self, keep: Keep, breaks: &Identity, schedule: &Schedule) -> Result<Changes> {
-        let saved = SavedSchedule { version: Version, breaks: breaks.clone(), schedule: schedule.clone() };
+        let saved = SavedSchedule::of(breaks, schedule);
         Ok(Changes::of(&self.path(keep, &format!("{FINDINGS}/{}/{SCHEDULE}", breaks.slug())), to_json(&saved)?))
+    }
+
+    /// A test of the finding for the runner of the project that `source_file` is in.
+    pub(crate) fn testing(&self, breaks: &Identity, source_file: &str) -> Changes {
+        let (file, text) = regression_test::for_source(source_file, &breaks.finding_id(self.model));
+        Changes::of(&format!("{}/{file}", finding_folder(self.model, &breaks.slug())), text)
     }
 
     pub(crate) fn trusts(&self, digest: &str) -> Result<bool> {
