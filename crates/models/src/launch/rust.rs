@@ -13,8 +13,8 @@ use super::write_if_changed;
 use crate::error::Result;
 use crate::model::Model;
 
-/// `tokio_unstable` lets the SDK seed `select!`.
-const BUILD: &str = r#"cargo build --offline --quiet --config 'build.rustflags=["--cfg","tokio_unstable"]'"#;
+/// `tokio_unstable` lets the SDK seed `select!`. Flags given so add to the project's, and `RUSTFLAGS` would replace both.
+const BUILD: &str = r#"unset RUSTFLAGS; cargo build --offline --quiet --config 'build.rustflags=["--cfg","tokio_unstable","--cap-lints=allow"]'"#;
 const SDK: &str = "gainsay-sdk";
 
 pub(super) fn command(model: &Model, target: &Target, driver: &Path) -> Result<Command> {

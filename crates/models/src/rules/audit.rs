@@ -2,146 +2,219 @@
 //!
 //! Nothing here takes the driver's word: it is not told that anything changed.
 
+mod built;
+mod dialects;
+mod switches;
+
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use gainsay_driver::{Error as DriverError, Launch, Observation, Run};
 use gainsay_evidence::function_around;
+use gainsay_finding::Source;
+use gainsay_index::Language;
 use gainsay_repo::{Changes, read_text};
 use gainsay_sandbox::Ending;
 use gainsay_target::Target;
 
-use super::mutants::{PythonFile, TRAPPED};
+use self::built::BuiltCode;
+use super::mutants::{PythonFile, TRAPPED, is_python};
 use crate::error::{Result, refuse};
 use crate::examination::Examination;
 use crate::model::Model;
-use crate::spec::Property;
 
 const MOST_MUTANTS: usize = 80;
 const RUNS_FOR_EACH_MUTANT: usize = 12;
 /// Many mutants loop for ever.
 const MUTANT_REPLY_LIMIT: Duration = Duration::from_secs(2);
 
+/// Whether every action's line is in a language that the audit can change.
+pub(crate) fn is_audited(model: &Model) -> bool {
+    let can_change =
+        |path: &str| is_python(path) || Language::of_file(path, "").and_then(dialects::Dialect::of).is_some();
+    model.manifest.covers.iter().any(|file| can_change(file))
+        && model.sources.actions.values().all(|source| can_change(&source.place.file))
+}
+
 pub(crate) fn audit(target: &mut Target, model: &Model, examination: &Examination) -> Result<()> {
-    let launch = model.launch(target)?;
-    let runs = &examination.runs;
-    require_scratch_copy_runs(target, model, examination)?;
-    let mut files = Vec::new();
-    for path in model
-        .manifest
-        .covers
-        .iter()
-        .chain(model.sources.actions.values().map(|source| &source.place.file))
-        .collect::<BTreeSet<_>>()
-    {
-        files.extend(PythonFile::parse(path, read_text(&target.root().join(path))?).map(|file| (path.as_str(), file)));
+    let built = BuiltCode::read(target, model, &examination.runs)?;
+    let mut python = Vec::new();
+    for path in files_of(model) {
+        python.extend(PythonFile::parse(path, read_text(&target.root().join(path))?).map(|file| (path, file)));
     }
-    if files.is_empty() {
+    let shows_by_trap = is_shown_by_trap(model, &built);
+    if !shows_by_trap {
+        require_broken_files_matter(target, model, &examination.runs)?;
+    }
+    if python.is_empty() && built.is_empty() {
         return Ok(());
     }
-    require_cited_lines_run(target, model, &launch, runs, &files)?;
-    require_real_state(target, model, &Launch { reply_limit: MUTANT_REPLY_LIMIT, ..launch }, examination, &files)
+    let mut doubts = Doubts::new(model, examination);
+    require_cited_python_runs(target, model, &examination.runs, &python)?;
+    if !built.is_empty() {
+        built.audit(target, &mut doubts, shows_by_trap)?;
+    }
+    try_python_mutants(target, model, &mut doubts, &python)?;
+    doubts.require_none()
 }
 
 pub(crate) fn require_scratch_copy_runs(target: &mut Target, model: &Model, examination: &Examination) -> Result<()> {
-    let (launch, runs) = (model.launch(target)?, &examination.runs);
-    let repeats = |_: &mut Target| {
-        launch
-            .start()
-            .and_then(|mut driver| runs.iter().take(RUNS_FOR_EACH_MUTANT).try_for_each(|run| driver.confirm(run)))
-            .is_ok()
-    };
-    if !target.depends_on(&model.manifest.covers, repeats)? {
-        refuse!(
-            "the driver never calls the target: it behaves the same when {} cannot even be loaded. It must run the code \
-             in this copy of the repository, not an installed copy or an imitation",
-            model.manifest.covers.join(", ")
-        );
+    let built = BuiltCode::read(target, model, &examination.runs)?;
+    match is_shown_by_trap(model, &built) {
+        true => built.require_entered(target),
+        false => require_broken_files_matter(target, model, &examination.runs),
     }
-    Ok(())
 }
 
-/// By the time a run reports an action, the action's line must have run; in some run, as an action may have branches.
-fn require_cited_lines_run(
+fn is_shown_by_trap(model: &Model, built: &BuiltCode) -> bool {
+    built.has_covered_file() && !model.manifest.covers.iter().any(|file| is_python(file))
+}
+
+/// The files that the model covers or cites for an action.
+fn files_of(model: &Model) -> BTreeSet<&str> {
+    let cited = model.sources.actions.values().map(|source| &source.place.file);
+    model.manifest.covers.iter().chain(cited).map(String::as_str).collect()
+}
+
+fn require_broken_files_matter(target: &mut Target, model: &Model, runs: &[Run]) -> Result<()> {
+    let repeats = |target: &mut Target| {
+        let Ok(Ok(mut driver)) = model.launch(target).map(|launch| launch.start()) else { return false };
+        runs.iter().take(RUNS_FOR_EACH_MUTANT).all(|run| driver.confirm(run).is_ok())
+    };
+    if target.depends_on(&model.manifest.covers, repeats)? {
+        return Ok(());
+    }
+    refuse_imitation(&format!("it behaves the same when {} cannot even be loaded", model.manifest.covers.join(", ")))
+}
+
+fn refuse_imitation(sign: &str) -> Result<()> {
+    refuse!(
+        "the driver never calls the target: {sign}. It must run the code in this copy of the repository, not an installed \
+         copy or an imitation"
+    )
+}
+
+fn require_cited_python_runs(
     target: &mut Target,
     model: &Model,
-    launch: &Launch,
     runs: &[Run],
     files: &[(&str, PythonFile)],
 ) -> Result<()> {
     for (action, source) in &model.sources.actions {
         let Some((path, file)) = files.iter().find(|(path, _)| *path == source.place.file) else { continue };
-        let reports = |seen: &Observation| seen.events.iter().any(|event| event.action == *action);
-        let reporting: Vec<Run> =
-            runs.iter().filter_map(|run| Some(run.prefix(run.observations.iter().rposition(reports)?))).collect();
+        let reporting = runs_reporting(runs, action);
         if reporting.is_empty() {
             continue;
         }
         let Some(trapped) = file.with_trap(source.place.line) else {
             refuse!("the action {action} cites {}, which is no statement of a function", source.place);
         };
-        let outcome = target.with(&Changes::of(path, trapped), |_| {
-            let mut driver = launch.start()?;
-            reporting.iter().try_for_each(|run| driver.run(&run.schedule).map(drop))
-        })?;
-        if !matches!(outcome, Err(DriverError::Crashed { ending: Ending::Exited(TRAPPED), .. })) {
-            refuse!(
-                "the driver never calls the target for {action}: it reports that action, but {} (`{}`), which model.toml \
-                 cites for it, has not run by then in any run. Call the real code, or cite the line that does run",
-                source.place,
-                source.quote
-            );
+        let is_trapped = target.with(&Changes::of(path, trapped), |target| {
+            model.launch(target).map(|launch| runs_into_trap(&launch, &reporting))
+        });
+        require_trapped(action, source, is_trapped??)?;
+    }
+    Ok(())
+}
+
+/// Each run that reports `action`, as far as it last does.
+fn runs_reporting(runs: &[Run], action: &str) -> Vec<Run> {
+    let reports = |seen: &Observation| seen.events.iter().any(|event| event.action == action);
+    runs.iter().filter_map(|run| Some(run.prefix(run.observations.iter().rposition(reports)?))).collect()
+}
+
+fn runs_into_trap(launch: &Launch, runs: &[Run]) -> bool {
+    let outcome =
+        launch.start().and_then(|mut driver| runs.iter().try_for_each(|run| driver.run(&run.schedule).map(drop)));
+    matches!(outcome, Err(DriverError::Crashed { ending: Ending::Exited(TRAPPED), .. }))
+}
+
+/// By the time a run reports an action, the action's line must have run; in some run, as an action may have branches.
+fn require_trapped(action: &str, source: &Source, is_trapped: bool) -> Result<()> {
+    if !is_trapped {
+        refuse!(
+            "the driver never calls the target for {action}: it reports that action, but {} (`{}`), which model.toml \
+             cites for it, has not run by then in any run. Call the real code, or cite the line that does run",
+            source.place,
+            source.quote
+        );
+    }
+    Ok(())
+}
+
+/// Orders the lines of a file: those in a cited function first, then by their distance from a cited line.
+fn nearness(model: &Model, path: &str, text: &str) -> impl Fn(u32) -> (bool, u32) + use<> {
+    let cited =
+        model.sources.actions.values().filter(|source| source.place.file == path).map(|source| source.place.line);
+    let cited: Vec<_> = cited.map(|line| (line, function_around(path, text, line))).collect();
+    move |line| {
+        let in_cited_function =
+            cited.iter().any(|(_, lines)| lines.as_ref().is_some_and(|lines| lines.contains(&line)));
+        (!in_cited_function, cited.iter().map(|(cited, _)| cited.abs_diff(line)).min().unwrap_or(u32::MAX))
+    }
+}
+
+fn try_python_mutants(
+    target: &mut Target,
+    model: &Model,
+    doubts: &mut Doubts,
+    files: &[(&str, PythonFile)],
+) -> Result<()> {
+    let mut mutants = Vec::new();
+    for (path, file) in files {
+        let nearness = nearness(model, path, &read_text(&target.root().join(path))?);
+        mutants.extend(file.mutants().into_iter().map(|mutant| (nearness(mutant.line), *path, file, mutant)));
+    }
+    mutants.sort_by_key(|(nearness, ..)| *nearness);
+    for (_, path, file, mutant) in mutants.iter().take(MOST_MUTANTS) {
+        if doubts.unproved.is_empty() {
+            break;
         }
+        target.with(&Changes::of(path, file.with(mutant)), |target| {
+            model.launch(target).map(|launch| doubts.weigh(&launch))
+        })??;
     }
     Ok(())
 }
 
 /// For each property, some change to the target must change what the driver reports of it, on the very same moves.
-fn require_real_state(
-    target: &mut Target,
-    model: &Model,
-    launch: &Launch,
-    examination: &Examination,
-    files: &[(&str, PythonFile)],
-) -> Result<()> {
-    let observed = examination.observed_variables();
-    let evidence_for = |property: &Property| -> Vec<&str> {
-        let reported: Vec<&str> =
-            model.spec.names(&property.reads).filter_map(|name| observed.get(name).copied()).collect();
-        if reported.is_empty() { observed.iter().copied().collect() } else { reported }
-    };
-    let mut unproved: Vec<&Property> = model.always.iter().collect();
-    let mut samples: Vec<&Run> = examination.breaches.iter().map(|breach| &breach.run).collect();
-    samples.extend(examination.runs.iter().take(RUNS_FOR_EACH_MUTANT));
+struct Doubts<'a> {
+    /// Each property for which none has yet, with the reported variables that it rests on.
+    unproved: Vec<(&'a str, Vec<&'a str>)>,
+    samples: Vec<&'a Run>,
+    mutants_tried: usize,
+}
 
-    let mut mutants = Vec::new();
-    for (path, file) in files {
-        let text = read_text(&target.root().join(path))?;
-        let cited =
-            model.sources.actions.values().filter(|source| source.place.file == *path).map(|source| source.place.line);
-        let cited: Vec<_> = cited.map(|line| (line, function_around(path, &text, line))).collect();
-        for mutant in file.mutants() {
-            let in_cited_function =
-                cited.iter().any(|(_, lines)| lines.as_ref().is_some_and(|lines| lines.contains(&mutant.line)));
-            let distance = cited.iter().map(|(line, _)| line.abs_diff(mutant.line)).min().unwrap_or(u32::MAX);
-            mutants.push(((!in_cited_function, distance), *path, file, mutant));
-        }
+impl<'a> Doubts<'a> {
+    fn new(model: &'a Model, examination: &'a Examination) -> Self {
+        let observed = examination.observed_variables();
+        let unproved = model.always.iter().map(|property| {
+            let reported: Vec<&str> =
+                model.spec.names(&property.reads).filter_map(|name| observed.get(name).copied()).collect();
+            (property.name.as_str(), if reported.is_empty() { observed.iter().copied().collect() } else { reported })
+        });
+        let mut samples: Vec<&Run> = examination.breaches.iter().map(|breach| &breach.run).collect();
+        samples.extend(examination.runs.iter().take(RUNS_FOR_EACH_MUTANT));
+        Self { unproved: unproved.collect(), samples, mutants_tried: 0 }
     }
-    mutants.sort_by_key(|(nearness, ..)| *nearness);
-    for (_, path, file, mutant) in mutants.iter().take(MOST_MUTANTS) {
-        let changed = target.with(&Changes::of(path, file.with(mutant)), |_| changed_variables(launch, &samples))?;
-        unproved.retain(|property| !evidence_for(property).iter().any(|name| changed.contains(*name)));
-        if unproved.is_empty() {
-            return Ok(());
-        }
+
+    /// Runs one mutant, and returns whether no doubt is left.
+    fn weigh(&mut self, mutant: &Launch) -> bool {
+        let changed = changed_variables(&Launch { reply_limit: MUTANT_REPLY_LIMIT, ..mutant.clone() }, &self.samples);
+        self.mutants_tried += 1;
+        self.unproved.retain(|(_, variables)| !variables.iter().any(|name| changed.contains(*name)));
+        self.unproved.is_empty()
     }
-    refuse!(
-        "the driver makes up state: gainsay changed the target in {} ways, and on the same moves the driver always reported \
-         the same `{}`, on which {} rests. Read these from the real objects, or record them from what the real calls do",
-        mutants.len().min(MOST_MUTANTS),
-        evidence_for(unproved[0]).join("`, `"),
-        unproved[0].name
-    )
+
+    fn require_none(&self) -> Result<()> {
+        let Some((property, variables)) = self.unproved.first() else { return Ok(()) };
+        refuse!(
+            "the driver makes up state: gainsay changed the target in {} ways, and on the same moves the driver always reported \
+             the same `{}`, on which {property} rests. Read these from the real objects, or record them from what the real calls do",
+            self.mutants_tried,
+            variables.join("`, `"),
+        )
+    }
 }
 
 /// The variables that start as they did in `samples`, and come to differ. A mutant that breaks the driver shows none.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser, Tree};
+use gainsay_index::tree_sitter::{Node, Tree};
+use gainsay_index::{Language, syntax_tree};
 
 /// The exit status of a process that ran into a trap.
 pub(super) const TRAPPED: i32 = 97;
@@ -25,9 +26,7 @@ pub(super) struct Mutant {
 impl PythonFile {
     /// `None` for another language.
     pub(super) fn parse(path: &str, text: String) -> Option<Self> {
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_python::LANGUAGE.into()).ok()?;
-        let tree = parser.parse(&text, None).filter(|_| is_python(path))?;
+        let tree = is_python(path).then(|| syntax_tree(Language::Python, &text))??;
         Some(Self { text, tree })
     }
 
