@@ -53,6 +53,7 @@ final class Blame {
     private static Path sourceOf(StackTraceElement frame) {
         String folder = frame.getClassName().substring(0, frame.getClassName().lastIndexOf('.') + 1).replace('.', '/');
         Stream<Path> roots = Stream.concat(Stream.of(MODEL), Arrays.stream(SOURCE_PATH).map(Path::of));
-        return roots.map(root -> root.resolve(folder + frame.getFileName())).filter(Files::exists).findFirst().orElse(null);
+        Stream<Path> files = roots.map(root -> root.resolve(folder + frame.getFileName()));
+        return files.filter(Files::exists).findFirst().orElse(null);
     }
 }

@@ -33,7 +33,7 @@ final class JsonWriter {
             Stream<String> written = items.stream().map(JsonWriter::write);
             return joined("[", items instanceof Set ? written.sorted() : written, "]");
         } else if (value.getClass().isArray()) {
-            return joined("[", IntStream.range(0, Array.getLength(value)).mapToObj(at -> write(Array.get(value, at))), "]");
+            return write(IntStream.range(0, Array.getLength(value)).mapToObj(at -> Array.get(value, at)).toList());
         } else if (value instanceof Map<?, ?> map) {
             return writeMap(map);
         } else if (value instanceof Record) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One channel from each node to each node; the schedule decides what arrives, when, and what is lost. A driver offers
@@ -25,7 +26,8 @@ public final class Network<M> {
         Partition
     }
 
-    private static final Set<String> KINDS = Set.of("Deliver", "Drop", "Duplicate", "Cut", "Heal", "Partition", "Rejoin");
+    private static final Set<String> KINDS =
+            Set.of("Deliver", "Drop", "Duplicate", "Cut", "Heal", "Partition", "Rejoin");
 
     private record Link(Object from, Object to) {}
 
@@ -86,7 +88,7 @@ public final class Network<M> {
     /** A new list, to which a driver may add. */
     public List<Move> moves() {
         List<String> kinds = new ArrayList<>(List.of("Deliver"));
-        faults.stream().filter(fault -> fault == Fault.Drop || fault == Fault.Duplicate).map(Fault::name).forEach(kinds::add);
+        Stream.of(Fault.Drop, Fault.Duplicate).filter(faults::contains).map(Fault::name).forEach(kinds::add);
         List<Move> moves = new ArrayList<>();
         channels.forEach((link, channel) -> {
             for (int index = 0; index < (isFifo ? Math.min(1, channel.size()) : channel.size()); index++) {

@@ -29,7 +29,8 @@ final class Overrides {
     }
 
     private static boolean declares(Class<?> member, Method method) {
-        return Arrays.stream(member.getDeclaredMethods()).anyMatch(own ->
-                own.getName().equals(method.getName()) && Arrays.equals(own.getParameterTypes(), method.getParameterTypes()));
+        return Arrays.stream(member.getDeclaredMethods())
+                .filter(own -> own.getName().equals(method.getName()))
+                .anyMatch(own -> Arrays.equals(own.getParameterTypes(), method.getParameterTypes()));
     }
 }

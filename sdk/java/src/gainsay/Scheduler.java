@@ -47,7 +47,8 @@ final class Scheduler {
         if (move.kind().equals("Tick")) {
             awaitTimeout();
         } else {
-            resume(strands.stream().filter(strand -> strand.getName().equals(move.argument(0))).findAny().orElseThrow());
+            String name = move.argument(0);
+            resume(strands.stream().filter(strand -> strand.getName().equals(name)).findAny().orElseThrow());
         }
     }
 
@@ -127,7 +128,8 @@ final class Scheduler {
         for (int stillGlances = 0; having(Strand.Status.RELEASED).findAny().isPresent(); ) {
             List<Object> now = having(Strand.Status.RELEASED).allMatch(Strand::isAsleep) ? progress() : null;
             stillGlances = now != null && now.equals(earlier) ? stillGlances + 1 : 0;
-            if (stillGlances >= (having(Strand.Status.RELEASED).allMatch(Strand::isKnownToKernel) ? 2 : BLIND_GLANCES)) {
+            boolean canAskKernel = having(Strand.Status.RELEASED).allMatch(Strand::isKnownToKernel);
+            if (stillGlances >= (canAskKernel ? 2 : BLIND_GLANCES)) {
                 return;
             }
             earlier = now;

@@ -23,9 +23,11 @@ public final class Server {
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         ClassLoader loader = new TargetLoader();
         Thread.currentThread().setContextClassLoader(loader);
-        Server server = new Server(loader.loadClass(arguments.length > 0 ? arguments[0] : "Driver").asSubclass(StepDriver.class));
+        String name = arguments.length > 0 ? arguments[0] : "Driver";
+        Server server = new Server(loader.loadClass(name).asSubclass(StepDriver.class));
+        Path output = Path.of(Blame.variable("GAINSAY_REPLIES"));
         try (BufferedReader requests = Files.newBufferedReader(Path.of(Blame.variable("GAINSAY_REQUESTS")));
-                Writer replies = Files.newBufferedWriter(Path.of(Blame.variable("GAINSAY_REPLIES")), StandardOpenOption.WRITE)) {
+                Writer replies = Files.newBufferedWriter(output, StandardOpenOption.WRITE)) {
             for (String line = requests.readLine(); line != null; line = requests.readLine()) {
                 replies.append(server.reply(line)).append('\n').flush();
             }

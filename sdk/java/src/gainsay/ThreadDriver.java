@@ -1,5 +1,6 @@
 package gainsay;
 
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
@@ -51,7 +52,7 @@ public abstract class ThreadDriver extends StepDriver {
             }
             run.pauses.add("after " + type.getSimpleName() + "." + name);
         }
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+        InvocationHandler handler = (proxy, method, arguments) -> {
             Object result;
             try {
                 method.trySetAccessible();
@@ -65,6 +66,7 @@ public abstract class ThreadDriver extends StepDriver {
                 pause();
             }
             return result;
-        }));
+        };
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 }
