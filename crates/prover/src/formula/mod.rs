@@ -1,9 +1,11 @@
 //! The language in which a contract's clauses are made exact.
 
+mod check;
 mod parse;
 
 use std::fmt;
 
+pub(crate) use check::check;
 use serde::{Deserialize, Serialize};
 
 /// The manual of the formula language, for prompts.
@@ -95,7 +97,11 @@ impl Operator {
         OPERATORS.iter().find(|row| row.1 == text).map(|row| row.0)
     }
 
-    fn syntax(self) -> (&'static str, u8) {
+    pub(crate) fn divides(self) -> bool {
+        matches!(self, Self::Divide | Self::FloorDivide | Self::Remainder)
+    }
+
+    pub(crate) fn syntax(self) -> (&'static str, u8) {
         let (_, spelling, binding) = OPERATORS[self as usize];
         (spelling, binding)
     }
