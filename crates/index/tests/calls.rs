@@ -93,6 +93,14 @@ fn deep_source_is_reported_and_the_rest_is_read() {
 }
 
 #[test]
+fn nothing_is_read_twice_at_each_level() {
+    let sums = format!("{}f()", "a.b += ".repeat(60));
+    let types = format!("package a\ntype T {}int{}\n", "struct { a, b ".repeat(60), " }".repeat(60));
+    let graph = build([("a.js", sums), ("a.go", types)]);
+    assert_eq!((graph.unresolved.len(), graph.unread.len()), (1, 0));
+}
+
+#[test]
 fn what_cannot_be_read_is_listed() {
     let graph = build([("a.py", "\0".to_owned()), ("b.rb", "def f; end".to_owned()), ("c.go", "func (".to_owned())]);
     let listed = graph.unread.iter().map(|file| (file.file.as_str(), file.is_partial)).collect::<Vec<_>>();

@@ -47,6 +47,8 @@ pub(super) enum Value {
     Method(u32),
     /// A method that was found below the receiver's declared class.
     Override(u32),
+    /// A function as its decorator gets it. It does not come back out as the result of some other decoration.
+    Decorated(u32),
     /// What `new` makes of a JavaScript function, and also that function's prototype.
     Built(u32),
     Class(u32),
@@ -70,7 +72,10 @@ pub(super) enum Value {
 impl Value {
     pub(super) fn function(self) -> Option<u32> {
         match self {
-            Self::Function(function) | Self::Method(function) | Self::Override(function) => Some(function),
+            Self::Function(function)
+            | Self::Method(function)
+            | Self::Override(function)
+            | Self::Decorated(function) => Some(function),
             _ => None,
         }
     }
@@ -102,6 +107,10 @@ pub(super) enum Action {
     Declare,
     /// Gives what `super` means in the class.
     Super,
+    /// Copies, and marks functions as decorated.
+    Decorate,
+    /// Copies all but decorated functions.
+    Wrappers,
     /// Copies only collections.
     Collections,
     Elements,

@@ -252,7 +252,9 @@ impl<'t> Flow<'t> {
     ) {
         let effect = library::method(self.language, method);
         let has_lambda = arguments.first().is_some_and(|argument| argument.callback == Some(self.method_name("")));
-        if effect != Some(Effect::Maps) && (has_lambda || matches!(method, "forEach" | "for_each")) {
+        if !matches!(effect, Some(Effect::Maps | Effect::FlatMaps))
+            && (has_lambda || matches!(method, "forEach" | "for_each"))
+        {
             self.effect(node, Effect::Maps, receiver, arguments);
         }
         results.extend(effect.map(|effect| self.effect(node, effect, receiver, arguments)));
@@ -274,11 +276,12 @@ impl<'t> Flow<'t> {
                 self.rule(subject, Action::Store(Name::ANY), added);
                 if self.language == Language::Go { self.derive(subject, Action::Collections) } else { NOTHING }
             }
-            Effect::Maps => {
+            Effect::Maps | Effect::FlatMaps => {
                 let element = self.derive(subject, Action::Elements);
                 let callback = arguments.first().map_or(NOTHING, |argument| argument.value);
                 let mapped = self.add_site(self.site(node, callback, None, &[element]));
-                self.sequence(mapped)
+                let elements = if effect == Effect::Maps { mapped } else { self.derive(mapped, Action::Elements) };
+                self.sequence(elements)
             }
             Effect::Pairs => {
                 let element = self.derive(subject, Action::Elements);

@@ -144,14 +144,15 @@ impl<'t> Flow<'t> {
         let mut wrapped = own;
         for &decorator in decorators.iter().rev() {
             let callee = self.expr(decorator);
-            let result = self.apply(decorator, callee, &[wrapped]);
-            // A library's decorator, or one from a factory, is taken to keep what it was given.
-            wrapped = self.derive(result, Action::Copy);
+            let given = self.derive(wrapped, Action::Decorate);
+            let result = self.apply(decorator, callee, &[given]);
+            // A decorator that gives no known wrapper is taken to keep what it was given.
+            let otherwise = std::mem::replace(&mut wrapped, self.derive(result, Action::Wrappers));
             self.facts.searches.push(Search {
                 owners: vec![],
                 name: Name::default(),
                 var: wrapped,
-                otherwise: own,
+                otherwise,
                 purpose: Purpose::Fallback,
             });
         }
@@ -174,6 +175,7 @@ impl<'t> Flow<'t> {
                 _ => declared(node).unwrap_or(node),
             }];
         }
+        let is_field = node.has("accessibility_modifier") || node.has("readonly");
         for target in targets {
             let var = if declared_type.is_some() { self.typed(declared_type, NOTHING) } else { self.var() };
             self.copy(default, var);
@@ -196,7 +198,7 @@ impl<'t> Flow<'t> {
                 self.bind(target, var, Binding::Declare);
             }
             // TypeScript's `constructor(private a: A)` also declares a field.
-            if node.has("accessibility_modifier") || node.has("readonly") {
+            if is_field {
                 self.rule(self.context.this, Action::Store(name), var);
             }
         }
@@ -233,7 +235,8 @@ impl<'t> Flow<'t> {
 
     pub(super) fn give_back(&mut self, value: Option<Node<'t>>) {
         let name = value.filter(|value| value.kind() == "identifier" && self.is_dynamic());
-        let position = name.and_then(|name| self.local(Name::of(name.text()))?.parameter);
+        let position =
+            name.and_then(|name| self.local(Name::of(name.text()))?.parameter).filter(|&position| position < 64);
         match position {
             Some(position) if !self.signature().returned.contains(&position) => {
                 self.signature().returned.push(position)

@@ -17,6 +17,8 @@ pub(super) enum Effect {
     Extends,
     /// Returns a collection of what its callback returns.
     Maps,
+    /// Returns a collection of the elements of what its callback returns.
+    FlatMaps,
     /// Returns a collection of pairs, with the elements second.
     Pairs,
     /// Returns a collection with the argument in it.
@@ -50,6 +52,7 @@ pub(super) fn method(language: Language, name: &str) -> Option<Effect> {
         | "insert" | "put" | "set" | "offer" | "setdefault" => Effect::Adds,
         "extend" | "update" | "addAll" | "putAll" => Effect::Extends,
         "map" => Effect::Maps,
+        "flat_map" | "flatMap" | "filter_map" | "find_map" | "and_then" => Effect::FlatMaps,
         "items" | "entries" | "enumerate" => Effect::Pairs,
         _ => return None,
     })

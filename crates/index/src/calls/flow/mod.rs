@@ -36,6 +36,7 @@ pub(super) fn facts<'t>(path: &'t str, tree: &'t Tree<'t>, outline: &'t Outline<
         facts: Facts { vars: 1, signatures, ..Facts::default() },
         scopes: Scopes::default(),
         constants: FxHashMap::default(),
+        types: FxHashMap::default(),
         context: Context::default(),
         module_key: String::new(),
         last_store: None,
@@ -63,6 +64,8 @@ struct Flow<'t> {
     facts: Facts,
     scopes: Scopes,
     constants: FxHashMap<Value, Var>,
+    /// The type that a node names, once it has been read.
+    types: FxHashMap<u32, Var>,
     context: Context,
     /// Names the innermost module.
     module_key: String,

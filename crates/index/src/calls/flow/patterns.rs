@@ -30,7 +30,10 @@ impl<'t> Flow<'t> {
             "named_expression" => return with(self, "name", "value", Binding::Assign),
             "augmented_assignment" | "augmented_assignment_expression" | "update_expression" => {
                 let value = self.children(node);
-                let target = node.first().filter(|target| target.kind() == "identifier" && self.is_dynamic())?;
+                let Some(target) = node.first().filter(|target| target.kind() == "identifier" && self.is_dynamic())
+                else {
+                    return Some(NOTHING);
+                };
                 let parts = vec![self.expr(target), value, self.external()];
                 let value = self.union(parts);
                 self.bind(target, value, Binding::Assign);
@@ -134,9 +137,14 @@ impl<'t> Flow<'t> {
             node.child("storage_class_specifier").is_some_and(|word| word.text() == "static") && self.is_unit_scope();
         let is_local = matches!(self.scopes.kind(), ScopeKind::Function | ScopeKind::Block);
         let class = declared_type.map_or(NOTHING, |node| self.type_of(node));
+        let mut default = node.field("default_value");
+        let last_name_end = default
+            .and_then(|value| value.preceding().find(|part| part.role() == "declarator"))
+            .map_or(0, |name| name.range().end);
         let is_inferred = declared_type.is_some_and(|node| node.kind() == "placeholder_type_specifier");
         for declarator in node.children().filter(|child| child.role() == "declarator") {
-            let source = declarator.field("value").or_else(|| node.field("default_value"));
+            let source =
+                declarator.field("value").or_else(|| default.take_if(|_| declarator.range().end >= last_name_end));
             let Some(name) = declared(declarator) else {
                 self.optional(source);
                 continue;

@@ -53,6 +53,16 @@ impl<'t> Flow<'t> {
 
     /// The classes and collections that a type names.
     pub(super) fn type_of(&mut self, node: Node<'t>) -> Var {
+        // Several names may share a type, at every level of a nested one.
+        if let Some(&known) = self.types.get(&node.index) {
+            return known;
+        }
+        let var = self.read_type(node);
+        self.types.insert(node.index, var);
+        var
+    }
+
+    fn read_type(&mut self, node: Node<'t>) -> Var {
         match node.kind() {
             "identifier"
             | "type_identifier"

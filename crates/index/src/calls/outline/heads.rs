@@ -61,9 +61,11 @@ impl<'t> Head<'t> {
         let squeezed = |text: &str| text.split_whitespace().take(20).collect::<String>();
         match language {
             _ if self.name.is_empty() => String::new(),
-            Language::Rust => outer.node.field("trait").map_or_else(String::new, |name| {
-                format!("@{}", type_name(name).to_owned() + &squeezed(name.field_text("type_arguments")))
-            }),
+            Language::Rust if outer.shape == Shape::Class => {
+                outer.node.field("trait").map_or_else(String::new, |name| {
+                    format!("@{}", type_name(name).to_owned() + &squeezed(name.field_text("type_arguments")))
+                })
+            }
             Language::Java | Language::Cpp => {
                 let types = parameters(self.node).into_iter().map(|parameter| {
                     let marks = parameter.field_text("declarator").chars().take_while(|c| "*&".contains(*c));

@@ -53,7 +53,8 @@ impl<'t> Visibility<'t> {
                 return outer.is_public && !name.starts_with(['#', '_']) && !says("accessibility_modifier", "private");
             }
             Language::Rust => {
-                let is_of_trait = outer.head.node.kind() == "trait_item" || outer.head.node.field("trait").is_some();
+                let is_of_trait =
+                    is_member && (outer.head.node.kind() == "trait_item" || outer.head.node.field("trait").is_some());
                 node.child("visibility_modifier").is_some_and(|word| word.text() == "pub")
                     || is_of_trait
                     || node.kind() == "impl_item"

@@ -81,9 +81,15 @@ impl Solver<'_> {
     }
 
     fn has_library_receiver(&self, site: &Site) -> bool {
+        let is_of_library = |value: &Value| match *value {
+            Value::External | Value::Constant(_) | Value::Sequence(_) => true,
+            Value::Object(_) => {
+                self.loaded.get(&(*value, site.name)).is_none_or(|&member| self.values(member).is_empty())
+            }
+            _ => false,
+        };
         let values = site.receiver.map_or(&[][..], |receiver| self.values(receiver));
-        !values.is_empty()
-            && values.iter().all(|value| matches!(value, Value::External | Value::Constant(_) | Value::Sequence(_)))
+        !values.is_empty() && values.iter().all(is_of_library)
     }
 
     fn direct_edge(&self, site: &Site, written: Resolution, callee: Value, functions: &[Function]) -> Option<Call> {

@@ -46,11 +46,11 @@ impl Solver<'_> {
             Value::Sequence(_) => return,
             Value::Function(function) if name == *PROTOTYPE => return self.insert(result, Value::Built(function)),
             Value::Class(class) if name == *PROTOTYPE => return self.insert(result, Value::Instance(class)),
-            Value::Function(function) | Value::Method(function) | Value::Override(function) => {
-                // Any method of a Java lambda is the lambda.
-                if INVOKERS.contains(&name) || self.facts.signatures[function as usize].is_object {
-                    return self.insert(result, owner);
-                }
+            // Any method of a Java lambda is the lambda.
+            Value::Function(function) | Value::Method(function) | Value::Override(function)
+                if INVOKERS.contains(&name) || self.facts.signatures[function as usize].is_object =>
+            {
+                return self.insert(result, owner);
             }
             _ => {}
         }

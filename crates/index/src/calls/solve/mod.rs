@@ -183,7 +183,9 @@ impl<'f> Solver<'f> {
                 self.insert(other, Value::Override(function))
             }
             (Action::Bind { .. }, Value::Function(function)) => self.insert(other, Value::Method(function)),
-            (Action::Copy | Action::Bind { .. }, _) => self.flow(other, value),
+            (Action::Decorate, Value::Function(function)) => self.insert(other, Value::Decorated(function)),
+            (Action::Wrappers, Value::Decorated(_)) => {}
+            (Action::Copy | Action::Bind { .. } | Action::Decorate | Action::Wrappers, _) => self.flow(other, value),
             (Action::Declare, Value::Class(class)) => self.insert(other, Value::Typed(class)),
             (Action::Declare, _) | (Action::Collections, Value::Object(_) | Value::Sequence(_)) => {
                 self.insert(other, value)
@@ -221,12 +223,16 @@ impl<'f> Solver<'f> {
 
     fn call(&mut self, index: u32, callee: Value, result: Var) {
         let site = &self.facts.sites[index as usize];
-        if !self.seen_targets.insert((index, callee)) {
+        let is_stray = site.text.is_empty() && matches!(callee, Value::Decorated(_));
+        if is_stray || !self.seen_targets.insert((index, callee)) {
             return;
         }
         self.targets.push((index, callee));
         let method = match callee {
-            Value::Function(function) | Value::Method(function) | Value::Override(function) => {
+            Value::Function(function)
+            | Value::Method(function)
+            | Value::Override(function)
+            | Value::Decorated(function) => {
                 if site.constructs && matches!(callee, Value::Function(_)) {
                     self.insert(result, Value::Built(function));
                 }
@@ -248,7 +254,8 @@ impl<'f> Solver<'f> {
 
     fn pass_arguments(&mut self, site: u32, callee: Value, function: u32, result: Var) {
         let signature = &self.facts.signatures[function as usize];
-        let skipped = usize::from(signature.takes_receiver && matches!(callee, Value::Function(_)));
+        let skipped =
+            usize::from(signature.takes_receiver && matches!(callee, Value::Function(_) | Value::Decorated(_)));
         for (position, argument) in self.facts.sites[site as usize].arguments.iter().skip(skipped).enumerate() {
             let position = match argument.keyword {
                 Some(keyword) => signature.parameters.iter().take(256).position(|parameter| parameter.name == keyword),
