@@ -78,7 +78,8 @@ fn how_to_answer(repository: &Repository) -> String {
     let [flag, path] = ["--repo ", ""].map(|prefix| program::repository_argument(prefix, repository.root()));
     format!(
         "\nTo get the tasks answered, tell your coding agent:\n    Run `{program} task next{flag}` and do what it says, until no task waits.\n\
-         Or name a command that reads a task on standard input and edits the current folder:\n    {program} run{path} --agent COMMAND"
+         Or have gainsay start an agent or call a model; --estimate first says what that may cost:\n    \
+         {program} run{path} --agent claude|codex|copilot|gemini|opencode|COMMAND\n    {program} run{path} --model PROVIDER/NAME"
     )
 }
 

@@ -23,6 +23,7 @@ impl Queue {
             Err(feedback) => (refused(feedback), None),
         };
         self.journal.record_try(id, &judged, inputs.as_ref())?;
+        self.note_judgement(id, "try", &judged.judgement)?;
         Ok(judged.judgement)
     }
 
@@ -47,6 +48,7 @@ impl Queue {
             self.repository.store(store)?;
             self.journal.record_stored(id)?;
         }
+        self.note_judgement(id, "submit", &judged.judgement)?;
         Ok(judged.judgement)
     }
 

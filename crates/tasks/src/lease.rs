@@ -79,7 +79,7 @@ impl Holder {
     }
 
     /// A user who looked at a task with `task next` may then hand it to a run.
-    pub(crate) fn may_take(&self, lease: Option<&Lease>) -> bool {
+    pub fn may_take(&self, lease: Option<&Lease>) -> bool {
         lease.is_none_or(|lease| lease.holder == self.name || (lease.holder == UNNAMED && self.seconds().is_none()))
     }
 }

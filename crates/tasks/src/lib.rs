@@ -12,11 +12,13 @@ mod lease;
 mod queue;
 pub mod secrets;
 mod task;
+mod transcript;
 
 pub use effort::{Effort, Usage, estimate_tokens};
 pub use lease::{Holder, LEASE_TIME, Lease, Taken};
 pub use queue::{BRIEF_FILE, Mark, Queue};
 pub use task::{Entry, Form, Gate, Judgement, MOST_ATTEMPTS, Standing, Task};
+pub use transcript::TRANSCRIPT_FILE;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

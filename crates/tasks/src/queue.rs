@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use gainsay_repo::{AtPath, Repository, WORK_FOLDER, tree};
 
 use crate::journal::{self, Journal};
-use crate::{Entry, Error, Holder, Taken, Task, Usage, brief, estimate_tokens, folder};
+use crate::{Entry, Error, Holder, Standing, Taken, Task, Usage, brief, estimate_tokens, folder};
 
 /// Among a task's records, the latest brief.
 pub const BRIEF_FILE: &str = "TASK.md";
@@ -50,6 +50,7 @@ impl Queue {
 
     /// Gives up on a task that has attempts left.
     pub fn abandon(&self, id: &str, why: &str) -> Result<(), Error> {
+        self.note(id, "stopped", why)?;
         self.journal.abandon(id, &crate::secrets::redact(why))
     }
 
@@ -66,6 +67,10 @@ impl Queue {
     /// In the order in which they were last posted.
     pub fn waiting(&self) -> Result<Vec<Entry>, Error> {
         self.journal.entries(journal::WAITING, [])
+    }
+
+    pub fn standing(&self, id: &str) -> Result<Standing, Error> {
+        Ok(self.journal.heading(id)?.standing)
     }
 
     pub fn entry(&self, id: &str) -> Result<Entry, Error> {
@@ -150,12 +155,19 @@ impl Queue {
         Ok(copy)
     }
 
+    /// Records that work has begun, for a back end that words its own prompt and so never asks for the brief.
+    pub fn start(&self, task: &Task) -> Result<(), Error> {
+        self.journal.record_start(&task.id, 0).map(drop)
+    }
+
     /// All that an agent needs in order to answer. `program` is how to call gainsay.
     pub fn brief(&self, id: &str, program: &str) -> Result<String, Error> {
         let entry = self.entry(id)?;
         let brief = brief::brief(&entry, &self.copy(id)?, program);
         tree::write(&self.records(id)?, BRIEF_FILE, brief.as_bytes())?;
-        self.journal.record_start(id, estimate_tokens(brief.len() + entry.task.given_bytes()))?;
+        if self.journal.record_start(id, estimate_tokens(brief.len() + entry.task.given_bytes()))? {
+            self.note(id, "brief", brief.as_str())?;
+        }
         Ok(brief)
     }
 }

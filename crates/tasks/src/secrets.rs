@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::{LazyLock, RwLock};
 
 use regex::Regex;
+use serde_json::Value;
 
 const REDACTED: &str = "[redacted]";
 
@@ -101,6 +102,16 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     }
     let without_known = known.iter().fold(text.to_owned(), |text, key| text.replace(key, REDACTED));
     Cow::Owned(KEY_FORMAT.replace_all(&without_known, REDACTED).into_owned())
+}
+
+/// [`redact`] for each string, where no escape can disguise a key.
+pub fn redact_json(value: Value) -> Value {
+    match value {
+        Value::String(text) => redact(&text).into(),
+        Value::Array(items) => items.into_iter().map(redact_json).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, redact_json(value))).collect(),
+        other => other,
+    }
 }
 
 /// Whether `after` holds a key that `before` did not.

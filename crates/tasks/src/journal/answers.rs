@@ -14,10 +14,11 @@ pub(crate) struct Judged {
 }
 
 impl Journal {
-    pub(crate) fn record_start(&self, id: &str, prompt_tokens: u64) -> Result<(), Error> {
+    /// Says whether this was the first time.
+    pub(crate) fn record_start(&self, id: &str, prompt_tokens: u64) -> Result<bool, Error> {
         let start = "UPDATE task SET started_at = ?2, estimated_prompt = estimated_prompt + ?3
                      WHERE id = ?1 AND started_at IS NULL AND standing = 'waiting'";
-        self.execute(start, params![id, now(), prompt_tokens]).map(drop)
+        Ok(self.execute(start, params![id, now(), prompt_tokens])? > 0)
     }
 
     pub(crate) fn record_usage(&self, id: &str, more: Usage) -> Result<(), Error> {

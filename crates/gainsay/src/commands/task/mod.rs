@@ -2,6 +2,7 @@
 
 mod cost;
 mod desk;
+mod relayed;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -53,14 +54,21 @@ enum Command {
 }
 
 pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit> {
-    let repository = Repository::enclosing(&arguments.repo)?;
     if let Command::Try { id } | Command::Submit { id } = &arguments.command {
         output.progress(&format!(
             "{id}: judging the answer, which may run the project's tests and hundreds of schedules"
         ));
     }
-    let desk = Desk::open(&repository, output)?;
-    let Reply { document, text, exit } = match &arguments.command {
+    let Reply { document, text, exit } = match relayed::ask(&arguments.command)? {
+        Some(reply) => reply,
+        None => ask(&Desk::open(&Repository::enclosing(&arguments.repo)?, output)?, &arguments)?,
+    };
+    output.result(&document, || text)?;
+    Ok(exit)
+}
+
+fn ask(desk: &Desk, arguments: &Arguments) -> anyhow::Result<Reply> {
+    Ok(match &arguments.command {
         Command::Next { lease, wait } => {
             shortened(desk.next(&Holder::agent(arguments.name.as_deref(), *lease), *wait)?)
         }
@@ -70,9 +78,7 @@ pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit>
         Command::Release { id } => desk.release(id)?,
         Command::List => desk.list()?,
         Command::Cost => desk.cost()?,
-    };
-    output.result(&document, || text)?;
-    Ok(exit)
+    })
 }
 
 /// Agents' shells cut output at about 30,000 characters, so a longer brief is left in its file.

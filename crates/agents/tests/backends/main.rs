@@ -1,0 +1,5 @@
+mod agents;
+mod bench;
+mod mock;
+mod models;
+mod settings;
