@@ -49,7 +49,7 @@ const ORDERING: &[&str] = &[
     "flaky",
 ];
 const PROMISES: &[&str] =
-    &["must", "never", "always", "guarantee", "ensure", "only", "safe", "atomic", "invariant", "exactly", "based"];
+    &["must", "never", "always", "guarantee", "ensure", "only", "safe", "atomic", "invariant", "exactly"];
 const FIXES: &[&str] = &["fix", "bug", "revert", "regression", "avoid", "prevent", "repair"];
 
 /// The lower-case words of a text, with `camelCase` and `snake_case` taken apart.

@@ -4,5 +4,6 @@ mod aiorwlock;
 mod broken_drivers;
 mod cheats;
 mod example;
+mod hunting;
 mod incident;
 mod project;
