@@ -46,8 +46,12 @@ const TEMPLATES: &[(&str, &str)] = &[
 ];
 
 /// The manual of the SDK for source files with these endings.
-const SDK_GUIDES: &[(&[&str], &str)] =
-    &[(&[".py"], include_str!("../../../docs/python-sdk.md")), (&[".rs"], include_str!("../../../docs/rust-sdk.md"))];
+const SDK_GUIDES: &[(&[&str], &str)] = &[
+    (&[".py"], include_str!("../../../docs/python-sdk.md")),
+    (&[".rs"], include_str!("../../../docs/rust-sdk.md")),
+    (&[".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".mts", ".cts"], include_str!("../../../docs/javascript-sdk.md")),
+    (&[".java"], include_str!("../../../docs/java-sdk.md")),
+];
 
 fn render(kind: &str, mut context: Json) -> Result<String> {
     // The manual and the example that the tests run, so that a prompt cannot fall behind the product.

@@ -6,7 +6,7 @@ use crate::examination::Examination;
 use crate::guards::corruption::Corruptions;
 use crate::model::Model;
 use crate::narration;
-use crate::rules::mutants::is_python;
+use crate::rules::audit::is_audited;
 use crate::stored::manifest::{Manifest, Weakening};
 use crate::stored::records::Subject;
 
@@ -18,9 +18,9 @@ pub(crate) fn measure(model: &Model, detail: String) -> Measure {
     Measure { analysis: Analysis::Models, name: model.name.clone(), detail }
 }
 
-/// Whether code and model agree, break nothing and show all that they should.
+/// Whether the driver was audited, and code and model agree, break nothing and show all that they should.
 pub(crate) fn is_clean(model: &Model, examination: &Examination) -> bool {
-    examination.breaches.is_empty() && needs_update(model, examination).is_none()
+    is_audited(model) && examination.breaches.is_empty() && needs_update(model, examination).is_none()
 }
 
 /// Why the model, though it explains every run, does not describe the code closely enough.
@@ -157,9 +157,9 @@ pub(crate) fn gaps(model: &Model, examination: &Examination) -> Vec<String> {
     gaps.extend(
         model.manifest.no_bug_found.as_ref().map(|why| format!("the model's author found no bug, and says: {why}")),
     );
-    if !model.manifest.covers.iter().any(|file| is_python(file)) {
+    if !is_audited(model) {
         gaps.push(
-            "whether the driver calls the target and reports real state: gainsay can show that for Python only"
+            "whether the driver calls the target and reports real state: gainsay cannot show that for this language"
                 .to_owned(),
         );
     }
