@@ -51,7 +51,7 @@ impl Policy {
         Setup { seed, constants: self.constants.clone(), knobs: knobs.collect() }
     }
 
-    fn weight(&self, chosen: &Move) -> f64 {
+    pub fn weight(&self, chosen: &Move) -> f64 {
         let usual = if self.is_fault(&chosen.kind) { FAULT_WEIGHT } else { 1.0 };
         // No weight may rule a move out: that would hide runs behind a pass.
         self.declarations.weights.get(&chosen.kind).map_or(usual, |weight| weight.clamp(0.001, 1000.0))

@@ -2,14 +2,24 @@ use std::process::Command;
 
 use gainsay_evidence::Dossier;
 
-const POOL: &str = "async def borrow(pool):\n    # A connection must never be lent to two threads.\n    await pool.lock.acquire()\n";
+const POOL: &str =
+    "async def borrow(pool):\n    # A connection must never be lent to two threads.\n    await pool.lock.acquire()\n";
 
 #[test]
 fn code_history_and_docs_decide_the_ranking() {
     let root = tempfile::tempdir().unwrap();
     let git = |arguments: &[&str]| {
         let identity = ["-c", "user.name=a", "-c", "user.email=a@example.com"];
-        assert!(Command::new("git").args(identity).args(arguments).current_dir(root.path()).output().unwrap().status.success());
+        assert!(
+            Command::new("git")
+                .args(identity)
+                .args(arguments)
+                .current_dir(root.path())
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
     };
     let commit = |files: &[(&str, &str)], message| {
         files.iter().for_each(|(path, text)| std::fs::write(root.path().join(path), text).unwrap());

@@ -26,7 +26,11 @@ fn server(replies: Vec<Reply>) -> (GitHub, Receiver<String>) {
             let lines = BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty());
             heard.send(lines.collect::<Vec<_>>().join("\n")).unwrap();
             let (headers, length) = (headers.replace("$API", &api), body.len());
-            write!(stream, "HTTP/1.1 {status} X\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}").unwrap();
+            write!(
+                stream,
+                "HTTP/1.1 {status} X\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n{body}"
+            )
+            .unwrap();
         }
     });
     (github, requests)
@@ -54,7 +58,10 @@ fn pages_are_followed_and_rate_limits_waited_out() {
 #[test]
 fn what_could_not_be_read_is_named_and_the_rest_kept() {
     let cases: [(&[Reply], &str); 3] = [
-        (&[(200, NEXT, ISSUE), (403, "X-RateLimit-Remaining: 0\r\nX-RateLimit-Reset: 99999999999\r\n", "{}")], "rate limit"),
+        (
+            &[(200, NEXT, ISSUE), (403, "X-RateLimit-Remaining: 0\r\nX-RateLimit-Reset: 99999999999\r\n", "{}")],
+            "rate limit",
+        ),
         (&[(200, NEXT, ISSUE), (200, "", "[{")], "no JSON list"),
         (&[(200, "Link: <$API@elsewhere.invalid/>; rel=\"next\"\r\n", ISSUE)], "another server"),
     ];
@@ -78,16 +85,19 @@ fn an_export_is_read_and_its_relevant_tickets_can_be_cited() {
     };
     assert!(export("[{\"number\": 3}]".to_owned()).unwrap_err().contains("item 1 needs"));
     assert!(export("[\n{".to_owned()).unwrap_err().contains("line 2"));
-    let kept = tickets::relevant(export(format!("\u{feff}{ISSUE}\r\n{PULL}{{\"number\": 4, \"title\": \"Typo\"}}")).unwrap());
+    let kept =
+        tickets::relevant(export(format!("\u{feff}{ISSUE}\r\n{PULL}{{\"number\": 4, \"title\": \"Typo\"}}")).unwrap());
     assert_eq!(kept.iter().map(|ticket| ticket.id.as_str()).collect::<Vec<_>>(), ["issue-1", "pull-2"]);
 
     Ticket::storing(&kept).unwrap().write_to(root.path()).unwrap();
     let library = Library { files: root.path(), history: root.path() };
     let cite = |sources: &str| {
-        let citations: Vec<Citation> = sources.lines().map(|source| toml::from_str(&source.replace(';', "\n")).unwrap()).collect();
+        let citations: Vec<Citation> =
+            sources.lines().map(|source| toml::from_str(&source.replace(';', "\n")).unwrap()).collect();
         library.support_all(&citations).map(|found| found[0].place.file.clone()).map_err(|missing| missing.to_string())
     };
-    let (ticket, pack) = ("ticket = 'issue-1'; quote = 'hang after a cancellation'", "pack = 'locks'; quote = 'has at most one holder'");
+    let (ticket, pack) =
+        ("ticket = 'issue-1'; quote = 'hang after a cancellation'", "pack = 'locks'; quote = 'has at most one holder'");
     assert_eq!(cite(ticket).unwrap(), "ticket issue-1");
     assert_eq!(cite(&format!("{pack}\n{ticket}")).unwrap(), "pack locks");
     assert!(cite(pack).unwrap_err().contains("a pack alone is not enough"));

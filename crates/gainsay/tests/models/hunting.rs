@@ -16,8 +16,11 @@ const MANIFEST: &str = "gainsay/models/turns/model.toml";
 
 /// The last to ask is admitted first, so two people can keep a third out for ever.
 const UNFAIR_CODE: Edit = (SOURCE, "self.waiters.pop(0)", "self.waiters.pop()");
-const UNFAIR_SPEC: Edit =
-    (SPEC, "{Head(queue)} /\\ queue' = Tail(queue)", "{queue[Len(queue)]} /\\ queue' = SubSeq(queue, 1, Len(queue) - 1)");
+const UNFAIR_SPEC: Edit = (
+    SPEC,
+    "{Head(queue)} /\\ queue' = Tail(queue)",
+    "{queue[Len(queue)]} /\\ queue' = SubSeq(queue, 1, Len(queue) - 1)",
+);
 
 /// Whoever leaves for the ninth time drops a waiter and stays inside with them. No random run is that long.
 const DEEP_BUG: &[Edit] = &[
@@ -77,7 +80,9 @@ fn a_repository_alone_leads_to_a_reproduced_fair_cycle_and_a_test_of_it() {
     fs::write(project.root.join("gainsay.toml"), "[models]\nguidance = 'Fairness matters most.'").unwrap();
     run(&project).exits(3);
     let brief = project.gainsay(&["task", "next"]);
-    ["1. `turnstile.py`", "Turnstile.acquire, line 6", "> Fairness matters most."].iter().for_each(|words| says(&brief, words));
+    ["1. `turnstile.py`", "Turnstile.acquire, line 6", "> Fairness matters most."]
+        .iter()
+        .for_each(|words| says(&brief, words));
 
     let (id, folder) = project.next_task("plan");
     for (plan, feedback) in [
@@ -101,7 +106,8 @@ fn a_repository_alone_leads_to_a_reproduced_fair_cycle_and_a_test_of_it() {
 
     let (id, folder) = project.next_task("fix");
     edit(&folder, &[(SOURCE, UNFAIR_CODE.2, UNFAIR_CODE.1), (SPEC, UNFAIR_SPEC.2, UNFAIR_SPEC.1)]);
-    let diagnosis = "version = 1\ntitle = 'Starves'\ncause = 'A stack'\nat = { file = 'turnstile.py', quote = 'pop()' }";
+    let diagnosis =
+        "version = 1\ntitle = 'Starves'\ncause = 'A stack'\nat = { file = 'turnstile.py', quote = 'pop()' }";
     fs::write(folder.join("gainsay/models/turns/findings/Waiting/fix.toml"), diagnosis).unwrap();
     project.gainsay(&["task", "submit", &id]).exits(0);
     let found = project.check().exits(1);
@@ -120,14 +126,20 @@ fn a_repository_alone_leads_to_a_reproduced_fair_cycle_and_a_test_of_it() {
 
 #[test]
 fn a_pass_says_how_much_it_saw_and_a_stuck_state_ends_it() {
-    let project = turnstile(&[(SOURCE, "    def admit", "    def reset(self):\n        self.inside.clear()\n\n    def admit")]);
+    let project =
+        turnstile(&[(SOURCE, "    def admit", "    def reset(self):\n        self.inside.clear()\n\n    def admit")]);
     let passed = project.check().exits(0);
     assert!(passed.check("/Waiting").starts_with("holds: in all "), "{}", passed.check("/Waiting"));
-    for measure in ["rejects 36 of 36 runs", "breaks a property for 1 of 3 guards", "functions never run: Turnstile.reset"] {
+    for measure in
+        ["rejects 36 of 36 runs", "breaks a property for 1 of 3 guards", "functions never run: Turnstile.reset"]
+    {
         says(&passed, measure);
     }
     // The model is trusted by now, so no agent is needed.
-    edit(&project.root, &[(SOURCE, "self.inside.remove(who)", "self.inside.remove(who)\n        self.waiters.extend([who, who])")]);
+    edit(
+        &project.root,
+        &[(SOURCE, "self.inside.remove(who)", "self.inside.remove(who)\n        self.waiters.extend([who, who])")],
+    );
     assert!(project.check().exits(3).check("turns").contains("stale"));
 
     let stuck = turnstile(&[
@@ -141,7 +153,8 @@ fn a_pass_says_how_much_it_saw_and_a_stuck_state_ends_it() {
 
 #[test]
 fn a_bug_beyond_the_bounds_is_found_by_the_hunt_or_from_a_prefix() {
-    let breaks_alone = |reply: Reply| assert!(reply.check("/Alone").contains("a real run breaks it"), "{}", reply.stdout);
+    let breaks_alone =
+        |reply: Reply| assert!(reply.check("/Alone").contains("a real run breaks it"), "{}", reply.stdout);
     let hunted = turnstile(DEEP_BUG);
     hunted.check().exits(0);
     // The check has made the model trusted.
@@ -149,7 +162,9 @@ fn a_bug_beyond_the_bounds_is_found_by_the_hunt_or_from_a_prefix() {
     hunted.check().exits(1);
 
     let prefix = "[[prefix]]\nsays = 'Many visits'\nmoves = [['Ask', 'a']]\nthrough = ['Busy']\n\n[[sometimes]]";
-    let guided = turnstile(&[DEEP_BUG, &[(MANIFEST, "[[sometimes]]", prefix), (SPEC, "====", "Busy == visits = 5\n====")]].concat());
+    let guided = turnstile(
+        &[DEEP_BUG, &[(MANIFEST, "[[sometimes]]", prefix), (SPEC, "====", "Busy == visits = 5\n====")]].concat(),
+    );
     breaks_alone(guided.check().exits(3));
 }
 
@@ -172,11 +187,22 @@ fn a_model_that_parts_from_the_code_goes_back_with_the_likely_cause() {
     let cases: [(&[Edit], &str); 4] = [
         (&[(SPEC, "    /\\ inside = {}\n", "")], "it seems that the model is wrong"),
         (
-            &[(SPEC, "Next == Admit", "Barge(p) == inside' = inside \\cup {p} /\\ UNCHANGED <<queue, visits>>\nNext == (\\E p \\in People : Barge(p)) \\/ Admit")],
+            &[(
+                SPEC,
+                "Next == Admit",
+                "Barge(p) == inside' = inside \\cup {p} /\\ UNCHANGED <<queue, visits>>\nNext == (\\E p \\in People : Barge(p)) \\/ Admit",
+            )],
             "it seems that the driver is too weak",
         ),
         (&[(SPEC, "    /\\ p \\in inside\n", "")], "the code cannot follow this behaviour"),
-        (&[(SPEC, "visits' = 1", "visits' \\in 0..1")], "whatever value `visits` is corrupted to"),
+        (
+            &[
+                (SPEC, "visits' = 1", "visits' \\in 0..1"),
+                (SPEC, "UNCHANGED visits", "visits' \\in 0..1"),
+                (SPEC, "UNCHANGED <<inside, visits>>", "inside' = inside /\\ visits' \\in 0..1"),
+            ],
+            "whatever value `visits` is corrupted to",
+        ),
     ];
     for (edits, cause) in cases {
         let project = turnstile(edits);
@@ -191,7 +217,10 @@ fn weakening_a_property_takes_a_cited_reason_and_shows_in_the_report() {
     let project = turnstile(&[(SPEC, "Cardinality(inside) <= 1", "Cardinality(inside) <= 1 /\\ Len(queue) <= 2")]);
     run(&project).exits(3);
     let (id, folder) = project.next_task("fix");
-    edit(&folder, &[(SPEC, " /\\ Len(queue) <= 2", ""), (MANIFEST, "version = 1", "version = 1\nno_bug_found = 'No limit.'")]);
+    edit(
+        &folder,
+        &[(SPEC, " /\\ Len(queue) <= 2", ""), (MANIFEST, "version = 1", "version = 1\nno_bug_found = 'No limit.'")],
+    );
     says(&project.gainsay(&["task", "try", &id]).exits(1), "the property Alone is locked");
     let reason = "[[weakened]]\nname = 'Alone'\nreason = 'All may wait.'\nsources = [{ file = 'README.md', quote = 'Everybody may wait here' }]\n[[sometimes]]";
     edit(&folder, &[(MANIFEST, "[[sometimes]]", reason)]);
@@ -205,8 +234,14 @@ fn weakening_a_property_takes_a_cited_reason_and_shows_in_the_report() {
 fn one_bug_that_breaks_two_properties_is_one_finding() {
     let second = "[[always]]\nname = 'Also'\nsays = 'Again.'\nsources = [{ file = 'README.md', quote = 'one person in' }]\n[[sometimes]]";
     let crowding: Edit = (SPEC, "{Head(queue)} /\\ queue' = Tail(queue)", "Waiting /\\ queue' = <<>>");
-    let crowded: Edit = (SOURCE, "self.inside.add(self.waiters.pop(0))", "self.inside, self.waiters = set(self.waiters), []");
-    let project = turnstile(&[crowding, crowded, (MANIFEST, "[[sometimes]]", second), (SPEC, "====", "Also == inside # {} => \\E p \\in People : inside = {p}\n====")]);
+    let crowded: Edit =
+        (SOURCE, "self.inside.add(self.waiters.pop(0))", "self.inside, self.waiters = set(self.waiters), []");
+    let project = turnstile(&[
+        crowding,
+        crowded,
+        (MANIFEST, "[[sometimes]]", second),
+        (SPEC, "====", "Also == inside # {} => \\E p \\in People : inside = {p}\n===="),
+    ]);
     assert_eq!(run(&project).exits(3).each("findings", "status"), ["suspected", "suspected"]);
     let (id, folder) = project.next_task("fix");
     edit(&folder, &[(SOURCE, crowded.2, crowded.1), (SPEC, crowding.2, crowding.1)]);

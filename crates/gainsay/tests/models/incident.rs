@@ -82,7 +82,13 @@ fn an_agent_that_fails_stalls_or_hangs_ends_the_run_without_a_pass() {
             .stdout
             .contains("Tasks waiting")
     );
-    assert!(project.gainsay(&["run", "--agent", "true"]).exits(3).stdout.contains("abandoned after 10"));
+    assert!(
+        project
+            .gainsay(&["run", "--agent", "true"])
+            .exits(3)
+            .stdout
+            .contains("abandoned after 3 replies in a row with the same fault")
+    );
     assert!(project.gainsay(&["run", "--retry"]).exits(3).stdout.contains("Tasks waiting"));
 }
 

@@ -21,7 +21,8 @@ pub(crate) fn example() -> PathBuf {
 pub(crate) type Edit = (&'static str, &'static str, &'static str);
 
 /// Most tests need no more runs than these, and each run is a process.
-pub(crate) const FEW_RUNS: Edit = ("$MODEL/model.toml", "[[sometimes]]", "[bounds]\nruns = 40\nfuzz_runs = 0\n\n[[sometimes]]");
+pub(crate) const FEW_RUNS: Edit =
+    ("$MODEL/model.toml", "[[sometimes]]", "[bounds]\nruns = 40\nfuzz_runs = 0\n\n[[sometimes]]");
 
 pub(crate) fn edit(root: &Path, edits: &[Edit]) {
     for (path, old, new) in edits {
