@@ -129,8 +129,14 @@ impl<'a> Checker<'a> {
         let mut likely: Vec<_> =
             self.sources.iter().filter(|(_, text)| words(quote).all(|word| text.contains(word))).collect();
         likely.sort_by_key(|(file, _)| *file != member.file);
-        let cite =
-            |file: &str| Citation { file: Some(file.to_owned()), commit: None, symbol: None, quote: quote.to_owned() };
+        let cite = |file: &str| Citation {
+            file: Some(file.to_owned()),
+            commit: None,
+            pack: None,
+            ticket: None,
+            symbol: None,
+            quote: quote.to_owned(),
+        };
         let Some(source) = likely.into_iter().find_map(|(file, _)| library.support(&cite(file)).ok()) else {
             self.problems.push(format!(
                 "{label}: the quote {quote:?} is in no file that the task shows; copy it exactly, or leave it out"

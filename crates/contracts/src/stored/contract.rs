@@ -24,7 +24,14 @@ pub(crate) struct Clause {
 
 impl Clause {
     pub(crate) fn citation(&self) -> Option<Citation> {
-        Some(Citation { file: self.file.clone(), commit: None, symbol: None, quote: self.quote.clone()? })
+        Some(Citation {
+            file: self.file.clone(),
+            commit: None,
+            pack: None,
+            ticket: None,
+            symbol: None,
+            quote: self.quote.clone()?,
+        })
     }
 }
 
