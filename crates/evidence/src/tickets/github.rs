@@ -41,6 +41,8 @@ impl GitHub {
         if !repository.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)) {
             return Err(Error::Source(format!("a repository on GitHub is named OWNER/NAME, not {repository:?}")));
         }
+        // It fails only if a provider is installed already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut fetched = Fetched::default();
         // The list of issues has the pull requests too.
         for (what, list) in [("issues", "issues?state=all"), ("advisories", "security-advisories?state=published")] {
