@@ -13,6 +13,13 @@ const IMITATES: &str = "the driver never calls the target: it runs no function o
 const SKIPS_A_LINE: &str = "the driver never calls the target for";
 const MAKES_UP_STATE: &str = "the driver makes up state";
 
+/// Shared between tests and kept between runs, since Go would otherwise compile its standard library each time.
+fn cache() -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sdk-cache");
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
 struct Example {
     root: PathBuf,
     _outer: tempfile::TempDir,
@@ -26,6 +33,10 @@ impl Example {
         let paths: Vec<String> =
             tree::list(&source).unwrap().into_iter().filter(|path| !path.ends_with("trusted.json")).collect();
         tree::mirror(&source, &root, &paths).unwrap();
+        // These tests are about building and auditing, for which a few runs do.
+        let manifest = root.join(paths.iter().find(|path| path.ends_with("model.toml")).unwrap());
+        fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + "\n[bounds]\nruns = 40\nfuzz_runs = 10\n")
+            .unwrap();
         Self { root, _outer: outer }
     }
 
@@ -43,6 +54,7 @@ impl Example {
         }
         let output = Command::new(env!("CARGO_BIN_EXE_gainsay"))
             .args(["check", "--json"])
+            .env("GAINSAY_CACHE", cache())
             .current_dir(&self.root)
             .output()
             .unwrap();
@@ -105,4 +117,13 @@ fn java() {
     example.holds_until(("BoxOffice.java", "synchronized ", ""));
     let imitation = "() -> { synchronized (this) { if (read() > 0) { pause(); write(left - 1); } } }";
     example.expect(&[("Driver.java", "office::sell", imitation), ("Driver.java", r#", "read""#, "")], 2, IMITATES);
+}
+
+#[test]
+fn go() {
+    let example = Example::of("go");
+    example.holds_until(("memo.go", "\t\tcache.values[key] = value\n", ""));
+    let counts_by_itself =
+        [("driver.go", "loads++", ""), ("driver.go", r#"sim.Emit("Load")"#, r#"sim.Emit("Load"); loads = 1"#)];
+    example.expect(&counts_by_itself, 2, MAKES_UP_STATE);
 }

@@ -188,7 +188,7 @@ struct Doubts<'a> {
 impl<'a> Doubts<'a> {
     fn new(model: &'a Model, examination: &'a Examination) -> Self {
         let observed = examination.observed_variables();
-        let unproved = model.always.iter().map(|property| {
+        let unproved = model.always.iter().chain(&model.eventually).map(|property| {
             let reported: Vec<&str> =
                 model.spec.names(&property.reads).filter_map(|name| observed.get(name).copied()).collect();
             (property.name.as_str(), if reported.is_empty() { observed.iter().copied().collect() } else { reported })

@@ -9,6 +9,9 @@ use std::time::Duration;
 use gainsay_driver::Launch;
 use gainsay_sandbox::Command;
 
+/// The schedulers of the others are tested beside their code.
+const WITH_CASES_OF_THEIR_OWN: [&str; 3] = ["java", "javascript", "rust"];
+
 fn sdk(language: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../sdk").join(language).canonicalize().unwrap()
 }
@@ -28,6 +31,9 @@ fn passes_everything(language: &str, command: impl Fn(&str) -> Command) {
         cases::pass(file, &launcher);
     }
     cases::log_a_trace(&launcher);
+    if WITH_CASES_OF_THEIR_OWN.contains(&language) {
+        cases::pass(&format!("{language}.json"), &launcher);
+    }
 }
 
 #[test]
@@ -48,13 +54,17 @@ fn rust() {
 #[test]
 fn javascript() {
     let node = Command::new("node").arg(sdk("javascript/src/main.js"));
-    passes_everything("javascript", |_| node.clone().arg(root("javascript").join("gainsay/driver.mjs")));
+    passes_everything("javascript", |driver| {
+        let file = if driver == "runtime" { "runtime.mjs" } else { "driver.mjs" };
+        node.clone().arg(root("javascript").join("gainsay").join(file))
+    });
 }
 
 #[test]
 fn java() {
     let classes = tempfile::tempdir().unwrap();
-    let sources = ["gainsay/Counting.java", "gainsay/Mail.java", "Counter.java"].map(|file| root("java").join(file));
+    let sources = ["gainsay/Counting.java", "gainsay/Mail.java", "gainsay/Threads.java", "Counter.java"]
+        .map(|file| root("java").join(file));
     let sdk_files = std::fs::read_dir(sdk("java/src/gainsay")).unwrap().map(|file| file.unwrap().path());
     build(
         Command::new("javac")
@@ -64,7 +74,11 @@ fn java() {
             .args(sdk_files),
     );
     passes_everything("java", |driver| {
-        let class = if driver == "mail" { "Mail" } else { "Counting" };
+        let class = match driver {
+            "mail" => "Mail",
+            "runtime" => "Threads",
+            _ => "Counting",
+        };
         let java = Command::new("java").arg("-cp").arg(classes.path()).args(["gainsay.Server", class]);
         java.env("GAINSAY_SOURCE_PATH", root("java"))
     });

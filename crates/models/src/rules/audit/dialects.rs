@@ -46,7 +46,8 @@ const RUST: Dialect = Dialect {
     switch: r#"{ extern crate std as outer; outer::env::var_os("NAME").is_some() }"#,
     file: ("#![allow(unused_parens, unused_braces, unused_extern_crates)] ", ""),
     after: "",
-    trap: "if SWITCH { extern crate std as outer; outer::process::exit(STATUS) } ",
+    // Exiting drops the calling thread's locals, which may wait for a lock that the trapped code holds.
+    trap: "if SWITCH { extern crate std as outer; let _ = outer::thread::spawn(|| -> () { outer::process::exit(STATUS) }).join(); } ",
     dropped: ("if !SWITCH { ", " }"),
     negated: ("(SWITCH != (", "))"),
     functions: &["function_item"],

@@ -2,6 +2,7 @@
 
 #[path = "../counter.rs"]
 mod counter;
+mod runtime;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -98,5 +99,9 @@ impl Driver for Mail {
 }
 
 fn main() -> std::io::Result<()> {
-    if std::env::var("CASE").is_ok_and(|case| case == "mail") { serve::<Mail>() } else { serve::<Counting>() }
+    match std::env::var("CASE").as_deref() {
+        Ok("mail") => serve::<Mail>(),
+        Ok("runtime") => serve::<runtime::Runtime>(),
+        _ => serve::<Counting>(),
+    }
 }
