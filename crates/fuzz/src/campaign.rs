@@ -96,7 +96,7 @@ impl Campaign<'_> {
                 posted += 1;
             }
             let outcome = pool.take()?;
-            let kept = strategy.learn(outcome.source, outcome.trial.as_ref());
+            let kept = strategy.learn(outcome.trial.as_ref());
             if let Some((file, kept)) = self.corpus_file.as_mut().zip(kept) {
                 file.append(kept)?;
                 if file.is_bloated() {

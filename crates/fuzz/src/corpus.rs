@@ -13,7 +13,11 @@ use crate::Visit;
 pub(crate) const MOST_ENTRIES: usize = 5000;
 pub(crate) const MOST_STATES: usize = 2_000_000;
 /// How many states compete to be the next one mutated from.
-const RIVALS: usize = 16;
+const RIVALS: usize = 64;
+/// What a schedule whose mutants find nothing is still worth, in new states.
+const BARREN: f64 = 0.3;
+/// How much of a schedule's fertility is down to its latest mutant.
+const LEARNING_RATE: f64 = 0.3;
 
 #[derive(Default)]
 pub(crate) struct Corpus {
@@ -22,6 +26,8 @@ pub(crate) struct Corpus {
     /// By the order in which they came.
     entries: BTreeMap<u64, Entry>,
     next_entry: u64,
+    /// How many moves a run may have.
+    longest: usize,
 }
 
 /// What is known of one state.
@@ -36,17 +42,26 @@ struct Entry {
     schedule: Schedule,
     /// How many states it is the shortest way to.
     claims: usize,
-}
-
-/// A schedule, and after how many of its moves it is in the state for which it was chosen.
-pub(crate) struct Parent<'a> {
-    pub(crate) schedule: &'a Schedule,
-    pub(crate) focus: usize,
+    /// How many new states its run found; then, more and more, how many its mutants do.
+    fertility: f64,
 }
 
 impl Corpus {
+    pub(crate) fn new(longest: usize) -> Self {
+        Self { longest, ..Self::default() }
+    }
+
+    pub(crate) fn knows(&self, state: u64) -> bool {
+        self.positions.contains_key(&state)
+    }
+
     /// `visits` holds each state once. Returns how many were new, and the part of the schedule that is kept.
-    pub(crate) fn offer(&mut self, schedule: &Schedule, visits: &[Visit]) -> (usize, Option<&Schedule>) {
+    pub(crate) fn offer(
+        &mut self,
+        schedule: &Schedule,
+        visits: &[Visit],
+        parent: Option<u64>,
+    ) -> (usize, Option<&Schedule>) {
         let (entry, known) = (self.next_entry, self.claims.len());
         let (mut claims, mut needed) = (0, 0);
         for visit in visits {
@@ -70,26 +85,36 @@ impl Corpus {
             }
             (claims, needed) = (claims + 1, needed.max(visit.moves));
         }
+        let new = self.claims.len() - known;
+        if let Some(parent) = parent.and_then(|parent| self.entries.get_mut(&parent)) {
+            parent.fertility += LEARNING_RATE * (new as f64 - parent.fertility);
+        }
         if claims > 0 {
             if self.entries.len() == MOST_ENTRIES {
                 self.entries.pop_first();
             }
-            let schedule = Schedule { setup: schedule.setup.clone(), moves: schedule.moves[..needed].to_vec() };
-            self.entries.insert(entry, Entry { schedule, claims });
+            self.entries.insert(entry, Entry { schedule: prefix(schedule, needed), claims, fertility: new as f64 });
             self.next_entry += 1;
         }
-        (self.claims.len() - known, self.entries.get(&entry).map(|kept| &kept.schedule))
+        (new, self.entries.get(&entry).map(|kept| &kept.schedule))
     }
 
-    /// Draws a state, so that a schedule is mutated in proportion to the states that are its own.
-    pub(crate) fn choose(&mut self, random: &mut impl Rng) -> Option<Parent<'_>> {
+    /// Draws a state, so that a schedule is mutated in proportion to the states that are its own. Returns the entry,
+    /// and its moves up to that state.
+    pub(crate) fn choose(&mut self, random: &mut impl Rng) -> Option<(u64, Schedule)> {
         let count = self.claims.len();
         let rivals = (0..RIVALS.min(count)).map(|_| random.random_range(0..count));
-        let kept = rivals.filter(|&position| self.entries.contains_key(&self.claims[position].entry));
-        let position = kept.min_by_key(|&position| self.claims[position].visits)?;
+        let rated = rivals.filter_map(|position| Some((position, self.promise(&self.claims[position])?)));
+        let (position, _) = rated.max_by(|left, right| left.1.total_cmp(&right.1))?;
         let claim = &mut self.claims[position];
         claim.visits = claim.visits.saturating_add(1);
-        Some(Parent { schedule: &self.entries[&claim.entry].schedule, focus: claim.moves as usize })
+        Some((claim.entry, prefix(&self.entries[&claim.entry].schedule, claim.moves as usize)))
+    }
+
+    /// A state promises more if it is rare, if it leaves moves to explore with, and if its schedule is fertile.
+    fn promise(&self, claim: &Claim) -> Option<f64> {
+        let room = 1.1 - f64::from(claim.moves) / self.longest as f64;
+        Some(room * room * (BARREN + self.entries.get(&claim.entry)?.fertility) / f64::from(claim.visits))
     }
 
     pub(crate) fn any(&self, random: &mut impl Rng) -> Option<&Schedule> {
@@ -110,6 +135,10 @@ impl Corpus {
     }
 }
 
+pub(crate) fn prefix(schedule: &Schedule, moves: usize) -> Schedule {
+    Schedule { setup: schedule.setup.clone(), moves: schedule.moves[..moves].to_vec() }
+}
+
 #[cfg(test)]
 mod tests {
     use gainsay_driver::Move;
@@ -123,7 +152,7 @@ mod tests {
         let made = Move { kind: kind.to_owned(), arguments: Vec::new() };
         let schedule = Schedule { moves: vec![made; states.len()], ..Schedule::default() };
         let visits: Vec<Visit> = states.iter().zip(1..).map(|(&state, moves)| Visit { state, moves }).collect();
-        let (new, kept) = corpus.offer(&schedule, &visits);
+        let (new, kept) = corpus.offer(&schedule, &visits, None);
         (new, kept.map(|kept| kept.moves.len()))
     }
 
@@ -133,7 +162,7 @@ mod tests {
 
     #[test]
     fn keeps_only_the_shortest_way_to_each_state() {
-        let mut corpus = Corpus::default();
+        let mut corpus = Corpus::new(1000);
         assert_eq!(offer(&mut corpus, "first", &[1]), (1, Some(1)));
         assert_eq!(offer(&mut corpus, "long", &[1, 2]), (1, Some(2)));
         assert_eq!(offer(&mut corpus, "same", &[1, 2]), (0, None));
@@ -143,16 +172,17 @@ mod tests {
 
     #[test]
     fn mutants_go_to_schedules_in_proportion_to_their_states() {
-        let (mut corpus, mut random) = (Corpus::default(), ChaCha8Rng::seed_from_u64(0));
+        let (mut corpus, mut random) = (Corpus::new(1000), ChaCha8Rng::seed_from_u64(0));
         offer(&mut corpus, "few", &[1, 2]);
         offer(&mut corpus, "many", &[3, 4, 5, 6, 7, 8]);
-        let to_many = (0..800).filter(|_| corpus.choose(&mut random).unwrap().schedule.moves[0].kind == "many").count();
+        corpus.entries.values_mut().for_each(|entry| entry.fertility = 1.0);
+        let to_many = (0..800).filter(|_| corpus.choose(&mut random).unwrap().1.moves[0].kind == "many").count();
         assert!((590..=610).contains(&to_many), "{to_many}");
     }
 
     #[test]
     fn the_oldest_schedules_make_room() {
-        let mut corpus = Corpus::default();
+        let mut corpus = Corpus::new(1000);
         offer(&mut corpus, "oldest", &[0]);
         (1..=MOST_ENTRIES as u64).for_each(|state| drop(offer(&mut corpus, "newer", &[state])));
         assert_eq!((corpus.schedules().len(), kinds(&corpus)[0]), (MOST_ENTRIES, "newer"));

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use gainsay_driver::{Error as DriverError, Policy, Schedule};
 use serde::Serialize;
 
+use crate::corpus::prefix;
 use crate::{Flaw, Point};
 
 /// The best run so far of those that break one thing, and need the same faults or more.
@@ -41,7 +42,7 @@ pub(crate) fn note_flaw<'a>(
     policy: &Policy,
     now: Point,
 ) -> Option<&'a Failing> {
-    let schedule = Schedule { setup: schedule.setup.clone(), moves: schedule.moves[..flaw.moves].to_vec() };
+    let schedule = prefix(schedule, flaw.moves);
     let faults = schedule.moves.iter().filter(|made| policy.is_fault(&made.kind)).map(|made| made.kind.clone());
     let mut found = Failing { flaw: flaw.clone(), faults: faults.collect(), schedule, runs: 1, first: now };
     if let Some(better) = known.iter_mut().find(|known| known.covers(&found) && known.rank() <= found.rank()) {

@@ -6,7 +6,7 @@
 //! - the model judges each run, too;
 //! - a state belongs to the shortest schedule that reaches it, and rarely visited states are served first;
 //! - a mutant goes on with random moves until the run is full;
-//! - mutators are drawn by what they have yielded of late.
+//! - mutators, and kinds of move, are drawn by what they have yielded of late.
 //!
 //! `docs/fuzzing.md` is the manual.
 
@@ -22,6 +22,7 @@ mod report;
 mod store;
 mod strategy;
 mod worker;
+mod yields;
 
 pub use campaign::{Campaign, Listener, Options};
 pub use failures::{Casualty, Failing};

@@ -1,32 +1,23 @@
 //! Makes one run and has it judged, and starts a new driver when one dies or hangs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gainsay_driver::{Driver, Error as DriverError, Launch, Policy, Run, Schedule, Style, random_run_from};
 use rustc_hash::FxHashSet;
 
-use crate::mutation::Mutator;
 use crate::{Casualty, Flaw, Oracle, Reading, Visit, fingerprint};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
-    Random,
-    Mutant(Mutator),
-    Inherited,
-    Led,
-}
 
 /// A run to make: `start`, then random moves until the run is full.
 pub(crate) struct Job {
-    pub(crate) source: Source,
     pub(crate) start: Schedule,
     pub(crate) seed: u32,
+    /// For the random moves, in place of those that the driver declares.
+    pub(crate) weights: BTreeMap<String, f64>,
     /// Asks the oracle for a start that reaches an action other than these.
     pub(crate) fired: Option<BTreeSet<String>>,
 }
 
 pub(crate) struct Outcome {
-    pub(crate) source: Source,
     /// `None` if the job ended two drivers.
     pub(crate) trial: Option<Trial>,
     pub(crate) casualty: Option<Casualty>,
@@ -63,7 +54,7 @@ impl<'a, O: Oracle> Worker<'a, O> {
                 Err(casualty) => (None, Some(Casualty { repeats: true, ..casualty })),
             },
         };
-        Ok(Outcome { source: job.source, trial: run.map(|run| self.judge(run)).transpose()?, casualty })
+        Ok(Outcome { trial: run.map(|run| self.judge(run)).transpose()?, casualty })
     }
 
     fn attempt(&mut self, job: &Job) -> Result<Result<Run, Casualty>, O::Error> {
@@ -92,7 +83,9 @@ impl<'a, O: Oracle> Worker<'a, O> {
                 start.moves.push(next);
             }
         }
-        Ok(random_run_from(driver, self.policy, &start, job.seed, Style::Mixed)?)
+        let mut policy = self.policy.clone();
+        policy.declarations.weights.extend(job.weights.clone());
+        Ok(random_run_from(driver, &policy, &start, job.seed, Style::Mixed)?)
     }
 
     fn judge(&mut self, run: Run) -> Result<Trial, O::Error> {

@@ -9,6 +9,7 @@ use super::view::View;
 use crate::conformance::Judge;
 use crate::error::{Error, Result};
 use crate::follow::follow;
+use crate::liveness::in_runs;
 use crate::model::Model;
 use crate::spec::State;
 use crate::stored::records::Subject;
@@ -49,13 +50,16 @@ impl Oracle for ModelOracle<'_> {
 
     fn read(&mut self, run: &Run) -> Result<Reading> {
         let mut visits: Vec<Visit> = Vec::with_capacity(run.observations.len());
-        let judged = self.judge.judge_visiting(run, |moves, state| {
+        let mut judged = self.judge.judge_visiting(run, |moves, state| {
             // Where several states explain the run, it has reached only one of them.
             if visits.last().is_none_or(|last| last.moves != moves) {
                 visits.push(Visit { state: self.view.of(state)?, moves });
             }
             Ok(())
         })?;
+        if !self.model.eventually.is_empty() && in_runs::endless(self.model, run).is_some() {
+            judged = in_runs::judge(self.model, run)?;
+        }
         let broken = judged.broken.iter().map(|(subject, at)| Flaw {
             kind: if matches!(subject, Subject::Failure(_)) { FlawKind::Failure } else { FlawKind::Property },
             name: subject.name().to_owned(),

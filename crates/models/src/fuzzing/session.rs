@@ -61,8 +61,9 @@ pub fn fuzz(repository: &Repository, request: &Request, watcher: &dyn Watcher, p
     let is_interrupted = report.ended_by == Some(Ending::Interrupted);
     let mut survey = Survey::default();
     if request.checks && !(is_interrupted && report.failures.is_empty()) {
-        progress(&format!("{name}: checking the model, and shrinking what failed"));
-        match Error::unless_gainsays(check::check(&mut target, name, Keep::Stored, progress))? {
+        // With nothing found, there is nothing to add to the checkout.
+        let keep = if report.failures.is_empty() { Keep::Cached } else { Keep::Stored };
+        match Error::unless_gainsays(check::check(&mut target, name, keep, progress))? {
             Ok(checked) => {
                 survey = checked;
                 keeper.drop_superseded(&survey.results)?;
