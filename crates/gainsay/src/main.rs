@@ -48,6 +48,12 @@ enum Command {
     Tla(commands::tla::Arguments),
     /// Read a microservice system from its source, check it and repair it
     Services(commands::services::Arguments),
+    /// Write gainsay.toml, and set your coding agent up to use gainsay
+    Init(commands::init::Arguments),
+    /// Show what is installed, what is missing, and what that costs
+    Doctor(commands::doctor::Arguments),
+    /// Serve the tasks and the engines to a coding agent, over MCP
+    Mcp(commands::mcp::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -63,6 +69,9 @@ fn main() -> ExitCode {
         Command::Calls(arguments) => commands::calls::run(arguments, &output),
         Command::Tla(arguments) => commands::tla::run(arguments, &output),
         Command::Services(arguments) => commands::services::run(arguments, &output),
+        Command::Init(arguments) => commands::init::run(arguments, &output),
+        Command::Doctor(arguments) => commands::doctor::run(&arguments, &output),
+        Command::Mcp(arguments) => commands::mcp::run(&arguments),
     };
     let exit = outcome.unwrap_or_else(|error| {
         output.failure(&error);

@@ -133,11 +133,39 @@ impl Command {
     }
 
     pub fn spawn(&self) -> Result<Process, Error> {
-        Process::start(self).map_err(|cause| Error { program: self.program.to_string_lossy().into_owned(), cause })
+        self.require_room().and_then(|()| Process::start(self)).map_err(|cause| self.error(cause))
     }
 
     pub fn run(&self) -> Result<Finished, Error> {
-        Ok(self.spawn()?.finish(self.timeout))
+        let finished = self.spawn()?.finish(self.timeout);
+        if !finished.succeeded() {
+            self.require_room().map_err(|cause| self.error(cause))?;
+        }
+        Ok(finished)
+    }
+
+    /// On a full disk a command fails whatever its code does, and that failure must not count as evidence.
+    fn require_room(&self) -> std::io::Result<()> {
+        const LEAST_BYTES: u64 = 1 << 20;
+        let is_full = |folder: &PathBuf| {
+            rustix::fs::statvfs(folder).is_ok_and(|disk| {
+                let free = if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
+                disk.f_blocks > 0 && free.saturating_mul(disk.f_frsize) < LEAST_BYTES
+            })
+        };
+        let mut folders =
+            self.writable.iter().flatten().cloned().chain(self.enclosure.iter().map(Enclosure::temporary));
+        match folders.find(is_full) {
+            Some(folder) => {
+                let message = format!("the disk that holds {} is full", folder.display());
+                Err(std::io::Error::new(std::io::ErrorKind::StorageFull, message))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn error(&self, cause: std::io::Error) -> Error {
+        Error { program: self.program.to_string_lossy().into_owned(), cause }
     }
 
     pub(crate) fn to_std(&self) -> std::process::Command {

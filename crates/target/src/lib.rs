@@ -19,6 +19,12 @@ pub use scratch::Scratch;
 pub use services::RunningServices;
 pub use target::Target;
 
+/// Fails if `[sandbox]` or `[[vendor]]` in `gainsay.toml` is wrong.
+pub fn check_settings(root: &std::path::Path) -> Result<(), gainsay_repo::Error> {
+    sandbox_settings::SandboxSettings::read(root)?;
+    gainsay_repo::Vendor::all(root).map(drop)
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]

@@ -44,10 +44,14 @@ impl Target<'_> {
         Ok(self.scratch.adapt(manifests)?)
     }
 
-    fn install(&self) -> Result<(), Error> {
+    fn install(&mut self) -> Result<(), Error> {
         let environment = self.environment();
         remove_tree(environment).and_then(|()| std::fs::create_dir_all(environment)).at(environment)?;
+        // Setup has the network, which code that an agent patched must not get.
+        let laid = self.scratch.laid().clone();
+        self.scratch.lay(&laid.only(is_stored))?;
         let outcome = self.scratch.while_building(|| self.run("setup", &self.package.setup, Self::setup_shell))?;
+        self.scratch.lay(&laid)?;
         self.scratch.restore()?;
         outcome
     }

@@ -2,7 +2,10 @@
 
 pub(crate) mod calls;
 pub(crate) mod check;
+pub(crate) mod doctor;
 pub(crate) mod fuzz;
+pub(crate) mod init;
+pub(crate) mod mcp;
 pub(crate) mod replay;
 pub(crate) mod run;
 pub(crate) mod services;
