@@ -76,7 +76,7 @@ Follow(n) ==
                      [] accepted[n] = term.baseBallot -> Min(Len(log[n]), term.baseLength)
                      [] OTHER -> decided[n]
        IN \E length \in Max(kept, term.baseLength)..Len(term.log) :
-          \E known \in (IF accepted[n] = b THEN decided[n] ELSE 0)..Min(length, term.decided) :
+          \E known \in {decided[n]} \cup (IF accepted[n] = b THEN decided[n] ELSE 0)..Min(length, term.decided) :
             /\ log' = [log EXCEPT ![n] = Prefix(@, kept) \o SubSeq(term.log, kept + 1, length)]
             /\ decided' = [decided EXCEPT ![n] = known]
             /\ accepted' = [accepted EXCEPT ![n] = b]
