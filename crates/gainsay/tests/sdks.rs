@@ -116,14 +116,13 @@ fn java() {
     let example = Example::of("java");
     example.holds_until(("BoxOffice.java", "synchronized ", ""));
     let imitation = "() -> { synchronized (this) { if (read() > 0) { pause(); write(left - 1); } } }";
-    example.expect(&[("Driver.java", "office::sell", imitation), ("Driver.java", r#", "read""#, "")], 2, IMITATES);
+    example.expect(&[("Driver.java", "office::sell", imitation), ("Driver.java", r#", "read""#, "")], 2, SKIPS_A_LINE);
 }
 
 #[test]
 fn go() {
     let example = Example::of("go");
     example.holds_until(("memo.go", "\t\tcache.values[key] = value\n", ""));
-    let counts_by_itself =
-        [("driver.go", "loads++", ""), ("driver.go", r#"sim.Emit("Load")"#, r#"sim.Emit("Load"); loads = 1"#)];
+    let counts_by_itself = [("driver.go", "loads++", ""), ("driver.go", "value := cache", "loads = 1; value := cache")];
     example.expect(&counts_by_itself, 2, MAKES_UP_STATE);
 }
