@@ -184,7 +184,9 @@ mod tests {
     fn the_oldest_schedules_make_room() {
         let mut corpus = Corpus::new(1000);
         offer(&mut corpus, "oldest", &[0]);
-        (1..=MOST_ENTRIES as u64).for_each(|state| drop(offer(&mut corpus, "newer", &[state])));
+        for state in 1..=MOST_ENTRIES as u64 {
+            offer(&mut corpus, "newer", &[state]);
+        }
         assert_eq!((corpus.schedules().len(), kinds(&corpus)[0]), (MOST_ENTRIES, "newer"));
         assert_eq!(offer(&mut corpus, "again", &[0]), (0, Some(1)));
     }
