@@ -128,3 +128,33 @@ fn the_output_of_tlc_is_put_in_the_same_form() {
         (&json!("Modest"), &json!({"balance": {"ann": 2, "bob": -1}}))
     );
 }
+
+#[test]
+fn a_trace_is_accepted_rejected_or_unreadable() {
+    let folder = folder();
+    let spend = |balance: u32| format!("{}\r\n", json!({"action": "Spend", "args": ["ann"], "state": {"balance[ann]": balance}}));
+    for (name, text) in [("good", spend(1) + &spend(2)), ("bad", spend(1) + &spend(0)), ("cut", spend(1) + "{\"act")] {
+        std::fs::write(folder.path().join(name), format!("\u{feff}{text}")).unwrap();
+    }
+    for (words, status, pointer, expected) in [
+        ("good", 0, "/events", json!(2)),
+        ("good --check Modest", 1, "/violation/properties", json!(["Modest"])),
+        ("bad", 1, "/violation/differences", json!([{"path": "balance[ann]", "expected": "2", "observed": 0}])),
+        ("good bad --each", 1, "/violation/line", json!(2)),
+        ("good good", 2, "/error/kind", json!("trace")),
+        ("good cut --each", 2, "/error/line", json!(2)),
+        ("absent", 2, "/verdict", json!("error")),
+        ("bad --silent Spend --max-silent 0", 3, "/limit", json!("silent_steps")),
+    ] {
+        let (found, document) = document(folder.path(), &format!("validate Bank.tla {words}"));
+        assert_eq!((found, document.pointer(pointer)), (status, Some(&expected)), "{words}: {document}");
+    }
+    assert!(tla(folder.path(), "validate Bank.tla bad").1.contains("bad:2: the model cannot explain Spend(\"ann\")"));
+}
+
+#[test]
+fn a_counterexample_validates_against_its_own_model() {
+    let folder = folder();
+    assert_eq!(tla(folder.path(), "check Bank.tla --check Modest --itf found.json").0, 1);
+    assert_eq!(tla(folder.path(), "validate Bank.tla found.json").0, 0);
+}

@@ -38,7 +38,7 @@ pub fn corruptions(trace: &Trace, most: usize) -> impl Iterator<Item = (Corrupti
             match kind {
                 Corruption::WrongValue => {
                     let which = count % event.seen.len();
-                    copy.lanes[lane][at].seen[which].value = another_value(trace, &event.seen[which]);
+                    copy.lanes[lane][at].seen[which].value = another_value(trace, &event.seen[which]).into();
                 }
                 Corruption::MissingEvent => drop(copy.lanes[lane].remove(at)),
                 Corruption::RepeatedEvent => copy.lanes[lane].insert(at, event.clone()),
@@ -52,8 +52,8 @@ pub fn corruptions(trace: &Trace, most: usize) -> impl Iterator<Item = (Corrupti
 fn another_value(trace: &Trace, seen: &Seen) -> Json {
     let is_other =
         |other: &&Seen| other.subject == seen.subject && other.keys == seen.keys && other.value != seen.value;
-    match (trace.events().flat_map(|event| &event.seen).find(is_other), &seen.value) {
-        (Some(other), _) => other.value.clone(),
+    match (trace.events().flat_map(|event| &event.seen).find(is_other), &*seen.value) {
+        (Some(other), _) => Json::clone(&other.value),
         (None, Json::Bool(truth)) => Json::Bool(!truth),
         (None, value) => value.as_i64().map_or_else(|| format!("not {value}").into(), |n| n.wrapping_add(1).into()),
     }

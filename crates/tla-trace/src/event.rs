@@ -49,7 +49,7 @@ pub struct Seen {
     pub subject: Arc<Subject>,
     /// Leads from the subject to the part, outermost first.
     pub keys: Vec<String>,
-    pub value: Json,
+    pub value: Arc<Json>,
 }
 
 impl Seen {

@@ -85,7 +85,7 @@ fn differences(stepper: &mut Stepper, state: &State, event: &Event) -> Result<Ve
     for seen in &event.seen {
         let whole = subject_value(stepper, state, seen)?;
         found.extend(match part(&whole, &seen.keys) {
-            None => Some(Difference { path: seen.path(), expected: None, observed: seen.value.clone() }),
+            None => Some(Difference { path: seen.path(), expected: None, observed: Json::clone(&seen.value) }),
             Some(value) => compare(value, &seen.value).err().map(|mismatch| Difference {
                 path: seen.path() + &mismatch.path(),
                 expected: Some(mismatch.expected().to_string()),

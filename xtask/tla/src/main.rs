@@ -4,6 +4,7 @@
 mod examples;
 mod fuzz;
 mod speed;
+mod traces;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,8 @@ enum Command {
     Examples(examples::Arguments),
     /// Time gainsay and TLC side by side
     Speed(speed::Arguments),
+    /// Time the validation of long traces, beside TLC
+    Traces(traces::Arguments),
     /// Load mutated modules or configurations, looking for panics and hangs
     Fuzz(fuzz::Arguments),
 }
@@ -23,6 +26,7 @@ fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Examples(arguments) => examples::run(&arguments),
         Command::Speed(arguments) => speed::run(&arguments),
+        Command::Traces(arguments) => traces::run(&arguments),
         Command::Fuzz(arguments) => fuzz::run(&arguments),
     }
 }

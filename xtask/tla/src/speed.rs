@@ -20,13 +20,13 @@ pub(crate) struct Arguments {
     libraries: Vec<PathBuf>,
 }
 
-struct Measurement {
-    seconds: f64,
-    megabytes: u64,
+pub(crate) struct Measurement {
+    pub(crate) seconds: f64,
+    pub(crate) megabytes: u64,
     output: String,
 }
 
-fn measure(command: &mut Command, folder: &Path) -> anyhow::Result<Measurement> {
+pub(crate) fn measure(command: &mut Command, folder: &Path) -> anyhow::Result<Measurement> {
     let log = folder.join("output.log");
     let mut child = command.current_dir(folder).stdin(Stdio::null()).stdout(std::fs::File::create(&log)?).spawn()?;
     let (usage, output) = (child.wait4()?, std::fs::read_to_string(log)?);

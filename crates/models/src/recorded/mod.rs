@@ -1,59 +1,116 @@
-//! Models of code that cannot be stepped: traces of its own tests, and tests that force an order with gates.
-#![allow(dead_code)]
+//! Models of code that cannot be stepped. `docs/recorded.md` states the rules that this module enforces.
+//!
+//! Probes in a scratch copy make the project's own tests yield traces ([`instrumentation`], [`running`]), which the
+//! model must explain ([`judging`], [`examination`]). What the [`search`] finds is shown on the real code by a test
+//! that holds threads at gates ([`forcing`]), and traced to the source by a patch ([`cure`]).
 
+mod check;
+mod cure;
+mod examination;
+mod forcing;
+mod gates;
+mod instrumentation;
+mod judging;
+mod locks;
+mod probe;
+mod progress;
+mod recording;
+mod replay;
+mod running;
+mod search;
 mod settings;
+mod stillness;
+mod tasks;
+mod weave;
+mod wording;
 
-use gainsay_finding::Replay;
-use gainsay_repo::{Changes, Repository};
-use gainsay_target::Scratch;
-use gainsay_tasks::Task;
+use gainsay_repo::{Changes, Repository, decode_text};
+use gainsay_target::{Scratch, Target};
 
+pub(crate) use self::check::check;
+pub(crate) use self::gates::{Accepted, accept, accept_model, owns};
+use self::instrumentation::Instrumentation;
+pub(crate) use self::replay::replay;
 pub(crate) use self::settings::Settings;
-use crate::error::{Result, refuse};
-use crate::stored::records::Keep;
-use crate::{Progress, Survey};
-
-/// A section for the prompt that asks for a new model. It is plain text, not a template.
-pub(crate) fn prompt_section() -> String {
-    include_str!("prompts/choice.md").to_owned()
-}
-
-/// What a gate makes of a good answer.
-pub(crate) struct Accepted {
-    pub(crate) summary: String,
-    pub(crate) store: Changes,
-    /// Whether the model has a counterexample.
-    pub(crate) finds_a_bug: bool,
-}
+pub(crate) use self::tasks::prompt_section;
+use crate::error::{Error, Result, refuse};
+use crate::model::Model;
+use crate::stored::manifest::Manifest;
+use crate::stored::records::{Identity, Subject, finding_folder};
 
 /// Whether the model's `model.toml`, as `answer` leaves it, has a `[recorded]` table.
 pub(crate) fn is_recorded(scratch: &Scratch, model: &str, answer: &Changes) -> bool {
-    let path = format!("{}/model.toml", crate::stored::model_folder(model));
+    let path = Manifest::path(model);
     let text = answer.content(&path).map(<[u8]>::to_vec).or_else(|| std::fs::read(scratch.root().join(&path)).ok());
-    let table = text.and_then(|text| gainsay_repo::decode_text(&text).parse::<toml::Table>().ok());
-    table.is_some_and(|table| table.contains_key("recorded"))
+    // By its text, so that a slip elsewhere in the file is reported as such.
+    text.is_some_and(|text| {
+        let text = decode_text(&text);
+        text.lines().any(|line| line.trim().starts_with("[recorded]"))
+            || text.parse::<toml::Table>().is_ok_and(|table| table.contains_key("recorded"))
+    })
 }
 
-/// Checks one stored model: what holds, what is found, and which task comes next.
-pub(crate) fn check(_: &mut Scratch, model: &str, _: Keep, _: Progress) -> Result<Survey> {
-    refuse!("{model}: recorded models cannot be checked yet")
+/// A model with its probes, as they stand in the scratch copy.
+struct Recorded {
+    model: Model,
+    settings: Settings,
+    instrumentation: Instrumentation,
+    repository: Repository,
+    /// The scratch copy's path, which messages leave out.
+    root: String,
 }
 
-/// Judges an answer that adds or revises a recorded model. Nothing of it may have been laid.
-pub(crate) fn accept_model(_: &mut Scratch, model: &str, _: &Changes) -> Result<Accepted> {
-    refuse!("{model}: recorded models cannot be checked yet")
+fn stuck() -> Subject {
+    Subject::Failure("deadlock".to_owned())
 }
 
-/// Whether [`accept`] is the gate of this task.
-pub(crate) fn owns(task: &Task) -> bool {
-    task.kind.starts_with("recorded-")
+/// A model has one finding for each thing that it claims.
+fn identity(subject: &Subject) -> Identity {
+    Identity { subject: subject.clone(), faults: Default::default() }
 }
 
-pub(crate) fn accept(_: &mut Scratch, task: &Task, _: &Changes) -> Result<Accepted> {
-    refuse!("{}: recorded models cannot be checked yet", task.subject)
+/// All that a recorded model claims cannot go wrong.
+fn subjects(manifest: &Manifest) -> Vec<Subject> {
+    let Some(settings) = &manifest.recorded else { return Vec::new() };
+    let properties = manifest.always.iter().map(|always| Subject::Property(always.name.clone()));
+    properties.chain(settings.finished.as_ref().map(|_| stuck())).collect()
 }
 
-/// `None` if no recorded model has a test for this finding.
-pub(crate) fn replay(_: &Repository, _finding: &str) -> Result<Option<Replay>> {
-    Ok(None)
+impl Recorded {
+    fn load(scratch: &Scratch, name: &str) -> Result<Self> {
+        let Some(settings) = Manifest::read(scratch.root(), name)?.recorded else {
+            refuse!("{}: the [recorded] table must stay", Manifest::path(name));
+        };
+        let model = Model::load(scratch, name)?;
+        settings.require_fit(&model)?;
+        let instrumentation = Instrumentation::load(scratch.root(), &model)?;
+        let (repository, root) = (scratch.repository().clone(), format!("{}/", scratch.root().display()));
+        Ok(Self { model, settings, instrumentation, repository, root })
+    }
+
+    fn subjects(&self) -> Vec<Subject> {
+        subjects(&self.model.manifest)
+    }
+
+    fn folder_of(&self, subject: &Subject) -> String {
+        finding_folder(&self.model.name, &identity(subject).slug())
+    }
+
+    fn without_root(&self, text: &str) -> String {
+        text.replace(&self.root, "")
+    }
+
+    fn refusal(&self, error: &gainsay_tla_trace::Error) -> Error {
+        Error::Refused(self.without_root(&error.to_string()))
+    }
+
+    /// A build that fails only with the probes is the model's fault, and not the project's.
+    fn while_instrumented<T>(&self, target: &mut Target, laid: &Changes, work: impl FnOnce(&Target) -> Result<T>) -> Result<T> {
+        match target.with(laid, |target| work(target)) {
+            Err(failed @ gainsay_target::Error::Failed { .. }) => {
+                refuse!("with the instrumentation, {}", self.without_root(&failed.to_string()))
+            }
+            outcome => outcome?,
+        }
+    }
 }

@@ -126,7 +126,7 @@ impl Envelopes<'_> {
                 false => Ok(key.text.to_owned()),
             };
             let keys = keys.iter().map(key).collect::<Result<_, _>>()?;
-            seen.push(Seen { subject: self.reader.require_subject(name)?, keys, value: self.value(fields, source)? });
+            seen.push(Seen { subject: self.reader.require_subject(name)?, keys, value: self.value(fields, source)?.into() });
             used.push(source.clone());
         }
         let state = match fields.get("state") {
@@ -147,7 +147,7 @@ impl Envelopes<'_> {
             {
                 keys.push(actor.to_owned());
             }
-            seen.push(Seen { subject, keys, value: self.mapping.translate(value) });
+            seen.push(Seen { subject, keys, value: self.mapping.translate(value).into() });
             used.push(source);
         }
         Ok(seen)

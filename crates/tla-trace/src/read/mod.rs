@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gainsay_tla_check::{Level, Model, State, Stepper};
+use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json};
 
 pub use self::mapping::Mapping;
@@ -23,6 +24,8 @@ pub struct Reader {
     mapping: Option<Mapping>,
     /// `None` for a name that has been looked up in vain.
     subjects: BTreeMap<String, Option<Arc<Subject>>>,
+    /// Most of a state is as it was before, so equal values are kept once.
+    values: FxHashSet<Arc<Json>>,
     /// Shows which subjects are functions on the nodes.
     sample: Option<(Stepper, Vec<State>)>,
 }
@@ -33,7 +36,7 @@ impl Reader {
             (name.clone(), Some(Arc::new(Subject { name: name.clone(), variable: Some(at), reads: vec![at] })))
         };
         let subjects = model.variables().iter().enumerate().map(variable).collect();
-        let mut reader = Self { model: model.clone(), mapping: None, subjects, sample: None };
+        let mut reader = Self { model: model.clone(), mapping: None, subjects, values: FxHashSet::default(), sample: None };
         if let Some(mapping) = &mapping {
             mapping.require_known_names(&mut reader)?;
         }
@@ -74,6 +77,14 @@ impl Reader {
         let subject =
             definition.map(|found| Arc::new(Subject { name: name.into(), variable: None, reads: found.reads }));
         self.subjects.entry(name.to_owned()).or_insert(subject).clone()
+    }
+
+    fn shared(&mut self, value: Json) -> Arc<Json> {
+        self.values.get(&value).cloned().unwrap_or_else(|| {
+            let value = Arc::new(value);
+            self.values.insert(value.clone());
+            value
+        })
     }
 
     fn require_subject(&mut self, name: &str) -> Result<Arc<Subject>, String> {

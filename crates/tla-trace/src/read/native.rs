@@ -85,7 +85,7 @@ fn event(reader: &mut Reader, origin: &Origin, mut fields: Fields) -> Result<Eve
 fn seen(reader: &mut Reader, path: &str, value: Json) -> Result<Seen, String> {
     let (name, keys) = split_path(path)?;
     let keys = keys.iter().map(|key| key.text.to_owned()).collect();
-    Ok(Seen { subject: reader.require_subject(name)?, keys, value })
+    Ok(Seen { subject: reader.require_subject(name)?, keys, value: reader.shared(value) })
 }
 
 /// Whether a first line is one of these, and not other logging that stands before the first envelope.
