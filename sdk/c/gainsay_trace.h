@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* For the project's source, each on a line of its own. gainsay puts a mark in place of the "-". */
@@ -47,6 +48,7 @@ struct gainsay_process_ {
 };
 struct gainsay_own_ {
     long began, round, process, thread;
+    unsigned long space;
     int number;
 };
 GAINSAY_SHARED_ struct gainsay_process_ gainsay_;
@@ -60,13 +62,14 @@ static inline struct gainsay_name_ *gainsay_named_(const char *text) {
     abort();
 }
 
-/* The number under which /proc knows a process or a thread. */
-static inline long gainsay_number_in_(const char *path, long otherwise) {
-    FILE *file = fopen(path, "r");
-    long number = 0;
-    int found = file ? fscanf(file, "%ld", &number) : 0;
+/* Notes the numbers by which gainsay finds this thread from outside the sandbox. Without /proc, any unique one does. */
+static inline void gainsay_identify_(struct gainsay_own_ *own, long unique) {
+    FILE *file = fopen("/proc/thread-self/stat", "r");
+    struct stat space;
+    if (!file || fscanf(file, "%ld", &own->thread) != 1) own->thread = unique;
     if (file) fclose(file);
-    return found == 1 ? number : otherwise;
+    own->space = stat("/proc/self/ns/pid", &space) == 0 ? (unsigned long)space.st_ino : 0;
+    own->process = getpid();
 }
 
 /* One write of one line: thread, start, end, kind, mark, text. The file is opened anew, as the code may close any. */
@@ -81,17 +84,14 @@ __attribute__((format(printf, 3, 4))) static inline void gainsay_log_(const char
     if (!folder) return;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (strcmp(kind, "event") == 0 && own->began) start = own->began, own->began = 0;
-    if (own->process != getpid()) {
-        own->process = getpid();
-        own->thread = gainsay_number_in_("/proc/thread-self/stat", end);
-    }
+    if (own->process != getpid()) gainsay_identify_(own, end);
     length = snprintf(line, sizeof line, "%ld %ld %ld %s %s ", own->thread, start, end, kind, mark);
     va_start(values, format);
     length += vsnprintf(line + length, sizeof line - (size_t)length, format, values);
     va_end(values);
     if (length >= (int)sizeof line) length = snprintf(line, sizeof line, "an event is longer than 4000 bytes");
     line[length++] = '\n';
-    snprintf(path, sizeof path, "%s/%ld.log", folder, own->process);
+    snprintf(path, sizeof path, "%s/%lu-%ld", folder, own->space, own->process);
     file = open(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
     if (file < 0 || write(file, line, (size_t)length) != length) abort();
     close(file);

@@ -132,7 +132,9 @@ fn the_output_of_tlc_is_put_in_the_same_form() {
 #[test]
 fn a_trace_is_accepted_rejected_or_unreadable() {
     let folder = folder();
-    let spend = |balance: u32| format!("{}\r\n", json!({"action": "Spend", "args": ["ann"], "state": {"balance[ann]": balance}}));
+    let spend = |balance: u32| {
+        format!("{}\r\n", json!({"action": "Spend", "args": ["ann"], "state": {"balance[ann]": balance}}))
+    };
     for (name, text) in [("good", spend(1) + &spend(2)), ("bad", spend(1) + &spend(0)), ("cut", spend(1) + "{\"act")] {
         std::fs::write(folder.path().join(name), format!("\u{feff}{text}")).unwrap();
     }

@@ -10,7 +10,9 @@ fn a_lost_wake_up_goes_from_traces_to_a_reproduced_deadlock() {
     let (id, folder) = project.next_task("model");
     let incident = project.root.join("gainsay/incidents").read_dir().unwrap().next().unwrap().unwrap().path();
     let header = format!("version = 1\nincident = {:?}\n", incident.file_stem().unwrap());
-    copy(&example(), &folder, |path| path.starts_with(MODEL) && !path.starts_with(FINDING) && !path.ends_with(".patch"));
+    copy(&example(), &folder, |path| {
+        path.starts_with(MODEL) && !path.starts_with(FINDING) && !path.ends_with(".patch")
+    });
     edit(&folder, &[("model.toml", "version = 1\n", &header)]);
     instrument(&folder);
     assert_says(&submit(&project, &id), "FindNothing, RaiseFlag, Broadcast, Sleep");
@@ -67,16 +69,32 @@ fn a_broken_property_is_read_from_the_trace_and_its_fault_is_listed() {
     let root = &project.root;
     instrument(root);
     let failing = "    int error = pthread_kill(queue->worker, 0);\n    GAINSAY_FAILPOINT(\"Lose\", error = 3);\n    if (error) {\n        return;\n    }\n";
-    edit(root, &[
-        (SOURCE, "#include <stdatomic.h>\n", "#include <stdatomic.h>\nint pthread_kill(pthread_t, int);\n"),
-        (SOURCE, "    GAINSAY_BEGIN();\n    /* The flag", &format!("{failing}    GAINSAY_BEGIN();\n    /* The flag")),
-        (SOURCE, "    task.run(", "    GAINSAY_GATE(\"running\");\n    task.run("),
-        ("Spec.tla", "Next == ", "Lose == owner = \"using\" /\\ owner' = \"done\" /\\ UNCHANGED <<waiting, unfinished, stopping, worker>>\nNext == Lose \\/ "),
-        ("model.toml", "[[always]]", "[[action]]\nname = \"Lose\"\nsays = \"The worker seems gone.\"\n\n[[fault]]\nmove = \"Lose\"\nbudget = 1\nsources = [{ file = \"README.md\", quote = \"It needs a C compiler and POSIX threads.\" }]\n\n[[always]]"),
-    ]);
+    edit(
+        root,
+        &[
+            (SOURCE, "#include <stdatomic.h>\n", "#include <stdatomic.h>\nint pthread_kill(pthread_t, int);\n"),
+            (
+                SOURCE,
+                "    GAINSAY_BEGIN();\n    /* The flag",
+                &format!("{failing}    GAINSAY_BEGIN();\n    /* The flag"),
+            ),
+            (SOURCE, "    task.run(", "    GAINSAY_GATE(\"running\");\n    task.run("),
+            (
+                "Spec.tla",
+                "Next == ",
+                "Lose == owner = \"using\" /\\ owner' = \"done\" /\\ UNCHANGED <<waiting, unfinished, stopping, worker>>\nNext == Lose \\/ ",
+            ),
+            (
+                "model.toml",
+                "[[always]]",
+                "[[action]]\nname = \"Lose\"\nsays = \"The worker seems gone.\"\n\n[[fault]]\nmove = \"Lose\"\nbudget = 1\nsources = [{ file = \"README.md\", quote = \"It needs a C compiler and POSIX threads.\" }]\n\n[[always]]",
+            ),
+        ],
+    );
     store_probes(root);
     write_test(root);
-    let body = "gainsay_hold(\"running\"); struct task_queue *queue = task_queue_start(); task_queue_submit(queue, free, 0);
+    let body =
+        "gainsay_hold(\"running\"); struct task_queue *queue = task_queue_start(); task_queue_submit(queue, free, 0);
         gainsay_await(\"running\"); gainsay_fail(\"Lose\"); task_queue_stop(queue);";
     write_main(root, body);
     std::fs::rename(root.join(FINDING), root.join(MODEL).join("findings/NothingDropped")).unwrap();

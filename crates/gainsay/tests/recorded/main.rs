@@ -67,7 +67,8 @@ fn assert_says(reply: &Reply, words: &str) {
 
 /// Replaces the test by one with this body.
 fn write_main(root: &Path, body: &str) {
-    let text = format!("#include \"gainsay_trace.h\"\n#include \"task_queue.h\"\nint main(void) {{ {body} return 0; }}\n");
+    let text =
+        format!("#include \"gainsay_trace.h\"\n#include \"task_queue.h\"\nint main(void) {{ {body} return 0; }}\n");
     std::fs::write(root.join(FINDING).join("test.c"), text).unwrap();
 }
 

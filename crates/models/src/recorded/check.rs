@@ -46,7 +46,9 @@ fn check_built(target: &mut Target, name: &str, progress: Progress) -> Result<Su
                     continue;
                 }
                 Shown::Passes => remark = Some(format!("The test in {} passes.", test.folder)),
-                Shown::Diverges(why) => problems.push(format!("The model cannot explain the test in {}:\n{why}", test.folder)),
+                Shown::Diverges(why) => {
+                    problems.push(format!("The model cannot explain the test in {}:\n{why}", test.folder))
+                }
                 Shown::Nothing(why) => problems.push(format!("In {}, {why}", test.folder)),
             }
         }
@@ -90,10 +92,15 @@ fn settle(target: &mut Target, bug: &Bug, survey: &mut Survey, progress: Progres
     let cure = find_cure(target, bug, &mut finding.notes)?;
     let grounds = match &cure {
         Some((_, _, Cure { has_tests: true, .. })) => {
-            format!("With the patch that test passes, and so do those that `{}` runs.", target.package().test.join("; "))
+            format!(
+                "With the patch that test passes, and so do those that `{}` runs.",
+                target.package().test.join("; ")
+            )
         }
         Some(_) => "With the patch that test passes; the project has no tests to run.".to_owned(),
-        None => "But no patch has shown yet that the cause is in the code, and not in the model or the test.".to_owned(),
+        None => {
+            "But no patch has shown yet that the cause is in the code, and not in the model or the test.".to_owned()
+        }
     };
     finding.notes.insert(0, format!("{count} {grounds}"));
     finding.notes.extend(wording::disclosures(recorded, &test.folder, breach));
@@ -119,14 +126,17 @@ fn settle(target: &mut Target, bug: &Bug, survey: &mut Survey, progress: Progres
 
 /// The finding's own patch, or else another's: one cause often breaks several properties.
 fn find_cure(target: &mut Target, bug: &Bug, notes: &mut Vec<String>) -> Result<Option<(String, Fix, Cure)>> {
-    let mut folders: Vec<String> = bug.recorded.subjects().iter().map(|subject| bug.recorded.folder_of(subject)).collect();
+    let mut folders: Vec<String> =
+        bug.recorded.subjects().iter().map(|subject| bug.recorded.folder_of(subject)).collect();
     folders.sort_by_key(|folder| *folder != bug.test.folder);
     for folder in folders {
         let verified = Fix::load(target.root(), &folder)
             .and_then(|fix| fix.map(|fix| fix.verify(target, bug).map(|cure| (fix, cure))).transpose());
         match Error::unless_gainsays(verified)? {
             Ok(Some((fix, cure))) => return Ok(Some((folder, fix, cure))),
-            Err(error) if folder == bug.test.folder => notes.push(format!("The fix in {folder}/{FIX} no longer holds: {error}")),
+            Err(error) if folder == bug.test.folder => {
+                notes.push(format!("The fix in {folder}/{FIX} no longer holds: {error}"))
+            }
             _ => {}
         }
     }
@@ -144,16 +154,17 @@ fn checks(recorded: &Recorded, examination: &Examination, problems: &[String], f
                  corrupted copies"
             ),
         ),
-        _ => (Verdict::Incomplete, format!("the model is stale. {}", problems.join("\n"))),
+        _ => (Verdict::Incomplete, format!("the model needs an update. {}", problems.join("\n"))),
     };
     let mut checks = vec![verdicts::check(model.name.clone(), verdict, detail)];
-    let mut add = |name: &str, (verdict, detail)| checks.push(verdicts::check(format!("{}/{name}", model.name), verdict, detail));
+    let mut add =
+        |name: &str, (verdict, detail)| checks.push(verdicts::check(format!("{}/{name}", model.name), verdict, detail));
     for subject in recorded.subjects() {
         let id = identity(&subject).finding_id(&model.name);
         let outcome = match findings.iter().find(|finding| finding.id == id) {
             Some(finding) if finding.fails_ci() => (Verdict::Violated, format!("see finding {id}")),
             Some(_) => (Verdict::Incomplete, format!("not settled; see finding {id}")),
-            None if !problems.is_empty() => (Verdict::Incomplete, "the model is stale".to_owned()),
+            None if !problems.is_empty() => (Verdict::Incomplete, "the model needs an update".to_owned()),
             None if examination.search.is_cut_short => (Verdict::Incomplete, "the search was cut short".to_owned()),
             None => {
                 let (states, bounds) = (examination.search.states, model.spec.bounds());

@@ -77,7 +77,9 @@ fn require_scope(target: &Target, recorded: &Recorded, patch: &Changes) -> Resul
         let before = std::fs::read(target.root().join(path)).ok();
         if is_stored(path) {
             if path.strip_prefix(&folder).is_none_or(is_record) {
-                refuse!("{path} is locked: a fix must pass the very test that showed the bug, and change no other model");
+                refuse!(
+                    "{path} is locked: a fix must pass the very test that showed the bug, and change no other model"
+                );
             }
         } else if is_manifest(path) || (!is_source(path) && before.is_some()) {
             refuse!("{path} is locked: a fix must pass the project's tests as they are");
@@ -97,7 +99,9 @@ fn require_cured(target: &mut Target, bug: &Bug, patched: &Recorded) -> Result<b
     let subject = &bug.test.subject;
     patched.model.sources.require_all()?;
     if Judge::new(patched)?.excuses(&bug.breach.recording, subject)? {
-        refuse!("the updated spec accepts the failing run of the unpatched code as correct, so it no longer shows the bug");
+        refuse!(
+            "the updated spec accepts the failing run of the unpatched code as correct, so it no longer shows the bug"
+        );
     }
     let examination = examine(target, patched)?;
     if let Some(problem) = examination.problems(patched).first() {
@@ -120,7 +124,8 @@ fn require_cured(target: &mut Target, bug: &Bug, patched: &Recorded) -> Result<b
         Shown::Diverges(why) => refuse!("with the patch, the updated spec cannot explain the test:\n{why}"),
         Shown::Nothing(why) => refuse!("with the patch, {why}"),
     }
-    if let Some(gate) = bug.breach.held.iter().find(|gate| trial.last.iter().any(|run| !run.logs.held.contains(*gate))) {
+    if let Some(gate) = bug.breach.held.iter().find(|gate| trial.last.iter().any(|run| !run.logs.held.contains(*gate)))
+    {
         refuse!("with the patch, no thread stops at the gate \"{gate}\" any more, so the order is not tried");
     }
     require_passing(target).map_err(|error| match error {
@@ -139,7 +144,9 @@ fn require_source_is_the_cure(target: &mut Target, bug: &Bug, patched: &Recorded
     let moved: Instrumentation = patched.instrumentation.clone().as_far_as_in(&bug.recorded.instrumentation);
     let moved = moved.carried_to(target.root(), &padded)?;
     // A probe that was moved may not compile in the old code.
-    let Ok(runs) = Error::unless_gainsays(bug.test.run(target, bug.recorded, (&moved, &padded), 1))? else { return Ok(()) };
+    let Ok(runs) = Error::unless_gainsays(bug.test.run(target, bug.recorded, (&moved, &padded), 1))? else {
+        return Ok(());
+    };
     for run in runs.iter().filter(|run| run.ending == Ending::Passed) {
         let judged = Judge::new(patched)?.judge(run)?;
         if judged.divergence.is_none() && !judged.broken.contains_key(&bug.test.subject) {

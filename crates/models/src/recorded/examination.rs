@@ -121,10 +121,15 @@ impl Examination {
     pub(super) fn gaps(&self, recorded: &Recorded, forced: &[Trace]) -> Vec<String> {
         let (model, engine) = (&recorded.model, recorded.model.spec.engine());
         let mut gaps = model.sources.unplaced.clone();
-        gaps.extend(model.manifest.no_bug_found.iter().map(|why| format!("the model's author found no bug, and says: {why}")));
+        gaps.extend(
+            model.manifest.no_bug_found.iter().map(|why| format!("the model's author found no bug, and says: {why}")),
+        );
+        let weakened = model.manifest.weakened.iter();
+        gaps.extend(weakened.map(|given| format!("{} was weakened or left out: {}", given.name, given.reason)));
         let mut coverage = Coverage::new(engine);
         self.traces.iter().chain(forced).for_each(|trace| coverage.add(engine, trace));
-        let is_expected = |name: &&String| model.manifest.action(name).is_some() && !recorded.settings.silent.contains(name);
+        let is_expected =
+            |name: &&String| model.manifest.action(name).is_some() && !recorded.settings.silent.contains(name);
         let idle = coverage.actions_never_logged.iter().filter(is_expected);
         gaps.extend(idle.map(|name| format!("no real run did the action {name}")));
         let hidden = coverage.variables_never_observed.iter();

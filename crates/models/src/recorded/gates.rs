@@ -33,7 +33,8 @@ pub(crate) fn accept(scratch: &mut Scratch, task: &Task, answer: &Changes) -> Re
     let Some((name, slug)) = task.subject.split_once('/') else { return accept_model(scratch, &task.subject, answer) };
     let folder = finding_folder(name, slug);
     let edits = project_edits(scratch, &Instrumentation::separate(scratch.root(), answer).1);
-    let is_a_fix = edits.paths().any(|path| scratch.root().join(path).exists()) || answer.has(&format!("{folder}/{FIX}"));
+    let is_a_fix =
+        edits.paths().any(|path| scratch.root().join(path).exists()) || answer.has(&format!("{folder}/{FIX}"));
     match task.kind == tasks::FIX && is_a_fix {
         true => accept_fix(scratch, name, slug, answer),
         false => accept_revision(scratch, name, answer, Some(slug)),
@@ -47,7 +48,8 @@ pub(crate) fn accept_model(scratch: &mut Scratch, name: &str, answer: &Changes) 
 
 /// Without gainsay's own files, and without what building leaves behind.
 fn project_edits(scratch: &Scratch, edits: &Changes) -> Changes {
-    let is_meant = |path: &str| scratch.root().join(path).exists() || !is_leftover(path, edits.content(path).unwrap_or_default());
+    let is_meant =
+        |path: &str| scratch.root().join(path).exists() || !is_leftover(path, edits.content(path).unwrap_or_default());
     edits.only(|path| !is_stored(path) && is_meant(path))
 }
 
@@ -113,7 +115,11 @@ fn try_test(
     let must_fail = is_asked_for && examination.counterexamples().contains_key(subject);
     let Some(test) = ForcingTest::load(target.root(), &recorded.model.name, subject)? else {
         if must_fail {
-            refuse!("the model still comes to {}, and {}/{TEST} is missing", subject.name(), recorded.folder_of(subject));
+            refuse!(
+                "the model still comes to {}, and {}/{TEST} is missing",
+                subject.name(),
+                recorded.folder_of(subject)
+            );
         }
         return Ok(None);
     };
@@ -124,7 +130,9 @@ fn try_test(
             test.folder,
             breach.recording.whole_transcript()
         ))),
-        Shown::Passes if must_fail => refuse!("the test passes, so it does not force the order:\n{}", trial.transcript()),
+        Shown::Passes if must_fail => {
+            refuse!("the test passes, so it does not force the order:\n{}", trial.transcript())
+        }
         Shown::Passes => Ok(None),
         Shown::Diverges(why) => refuse!("the model cannot explain the test in {}:\n{why}", test.folder),
         Shown::Nothing(why) => refuse!("in {}, {why}\n{}", test.folder, trial.transcript()),
@@ -152,7 +160,9 @@ fn accept_fix(scratch: &mut Scratch, name: &str, slug: &str, answer: &Changes) -
     let folder = finding_folder(name, slug);
     let note_file = format!("{folder}/{FIX}");
     let earlier_note = std::fs::read(scratch.root().join(&note_file)).ok();
-    let Some(note) = answer.content(&note_file).or(earlier_note.as_deref()) else { refuse!("the answer must write {note_file}") };
+    let Some(note) = answer.content(&note_file).or(earlier_note.as_deref()) else {
+        refuse!("the answer must write {note_file}")
+    };
     let diagnosis: Diagnosis = parse_toml(&decode_text(note), &note_file)?;
     if diagnosis.title.trim().is_empty() || diagnosis.title.trim().contains('\n') || diagnosis.cause.trim().is_empty() {
         refuse!("{note_file}: `title` must be one line, and `cause` must not be empty");

@@ -53,7 +53,11 @@ impl Instrumentation {
         let (mut files, mut rest) = (BTreeMap::new(), Changes::default());
         for (path, content) in answer.iter().filter(|(path, _)| path.rsplit('/').next() != Some(HEADER_NAME)) {
             let text = content.and_then(|content| std::str::from_utf8(content).ok());
-            match text.filter(|_| is_c(path) && !is_stored(path)).map(Woven::parse).filter(|file| !file.probes.is_empty()) {
+            match text
+                .filter(|_| is_c(path) && !is_stored(path))
+                .map(Woven::parse)
+                .filter(|file| !file.probes.is_empty())
+            {
                 Some(file) => {
                     let plain = file.plain().into_bytes();
                     if std::fs::read(root.join(path)).ok().as_ref() != Some(&plain) {
@@ -94,7 +98,9 @@ impl Instrumentation {
                 (Some(path), ..) => texts.push((path.trim_end(), String::new())),
                 (_, Some((" ", kept)), Some((_, text))) => *text += kept,
                 (_, Some(("+", added)), Some((_, text))) if super::probe::is_probe(added) => *text += added,
-                (_, Some(("+" | "-", _)), _) => refuse!("{FILE} may only add probes, and has the line `{}`", line.trim_end()),
+                (_, Some(("+" | "-", _)), _) => {
+                    refuse!("{FILE} may only add probes, and has the line `{}`", line.trim_end())
+                }
                 _ => {}
             }
         }
@@ -184,7 +190,8 @@ impl Instrumentation {
             }
             for (above, line) in &file.probes {
                 let probe = Probe::parse(line);
-                let placed = probe.and_then(|probe| probe.require_safe_place(&file.lines[..*above].concat()).map(|()| probe));
+                let placed =
+                    probe.and_then(|probe| probe.require_safe_place(&file.lines[..*above].concat()).map(|()| probe));
                 if let Err(flaw) = placed.and_then(|probe| require_declared(probe, model)) {
                     refuse!("{path}, below line {above}: `{}` cannot be added: {flaw}", line.trim());
                 }

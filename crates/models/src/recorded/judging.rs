@@ -170,7 +170,13 @@ impl<'a> Judge<'a> {
     }
 
     /// A process hangs if, and only if, the model is stuck.
-    fn wrong_end(&mut self, recording: &Recording, trace: &Trace, hangs: bool, ending: &Ending) -> Result<Option<String>> {
+    fn wrong_end(
+        &mut self,
+        recording: &Recording,
+        trace: &Trace,
+        hangs: bool,
+        ending: &Ending,
+    ) -> Result<Option<String>> {
         let recorded = self.recorded;
         let Some(rest) = Rest::of(&recorded.model, &recorded.settings) else {
             let problem = "The process then hangs, and [recorded] has no `finished` to say whether it may.";

@@ -11,7 +11,8 @@ pub(super) fn require_no_weaker(before: &Model, after: &Model) -> Result<()> {
     require_same_reach(before, after)?;
     require_same_properties(before, after)?;
     let (Some(old), Some(new)) = (&before.manifest.recorded, &after.manifest.recorded) else { return Ok(()) };
-    let meaning = |model: &Model, name: &Option<String>| name.as_ref().map(|name| model.spec.property(name)).transpose();
+    let meaning =
+        |model: &Model, name: &Option<String>| name.as_ref().map(|name| model.spec.property(name)).transpose();
     if let Some(finished) = meaning(before, &old.finished)?
         && meaning(after, &new.finished)?.is_none_or(|kept| kept.meaning != finished.meaning)
     {
@@ -43,12 +44,5 @@ pub(super) fn require_same_but_for_actions(before: &Recorded, after: &Recorded) 
     if manifest != before.manifest {
         refuse!("in model.toml a fix may change the [[action]] entries only");
     }
-    if constraints(before)? != constraints(after)? {
-        refuse!("the constraints of Spec.cfg are locked, with every definition that they use");
-    }
     require_no_weaker(before, after)
-}
-
-fn constraints(model: &Model) -> Result<Vec<String>> {
-    model.spec.engine().constraints().iter().map(|name| Ok(model.spec.property(name)?.meaning)).collect()
 }

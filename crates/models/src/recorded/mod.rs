@@ -105,7 +105,12 @@ impl Recorded {
     }
 
     /// A build that fails only with the probes is the model's fault, and not the project's.
-    fn while_instrumented<T>(&self, target: &mut Target, laid: &Changes, work: impl FnOnce(&Target) -> Result<T>) -> Result<T> {
+    fn while_instrumented<T>(
+        &self,
+        target: &mut Target,
+        laid: &Changes,
+        work: impl FnOnce(&Target) -> Result<T>,
+    ) -> Result<T> {
         match target.with(laid, |target| work(target)) {
             Err(failed @ gainsay_target::Error::Failed { .. }) => {
                 refuse!("with the instrumentation, {}", self.without_root(&failed.to_string()))

@@ -49,7 +49,9 @@ impl<'a> Probe<'a> {
             ("GAINSAY_FAILPOINT", Some((fault, rest))) if is_word(fault) => {
                 let assignment = rest.strip_prefix(',').and_then(|assignment| assignment.split_once('='));
                 match assignment.map(|(variable, value)| (variable.trim(), value.trim().trim_start_matches('-'))) {
-                    Some((variable, value)) if is_word(variable) && is_word(value) => Ok(Self::Failpoint(fault, variable)),
+                    Some((variable, value)) if is_word(variable) && is_word(value) => {
+                        Ok(Self::Failpoint(fault, variable))
+                    }
                     _ => Err("a failpoint can only set a variable to a constant, as in `result = -1`".to_owned()),
                 }
             }
@@ -191,8 +193,23 @@ mod tests {
             assert!(Probe::parse(line).is_ok(), "{line}: {:?}", Probe::parse(line));
         }
         for values in [
-            "n++", "n = 1", "n |= 1", "n <<= 1", "n <== 1; x", "unlock(m)", "q->stop ()", "(*f)(1)", "f[0](1)", "f<int>()",
-            "q->strlen(s)", "({ 1 })", "1), stop(m", "1); stop(m", "'\"', stop(m), '\"'", "throw 1", "1 /* */",
+            "n++",
+            "n = 1",
+            "n |= 1",
+            "n <<= 1",
+            "n <== 1; x",
+            "unlock(m)",
+            "q->stop ()",
+            "(*f)(1)",
+            "f[0](1)",
+            "f<int>()",
+            "q->strlen(s)",
+            "({ 1 })",
+            "1), stop(m",
+            "1); stop(m",
+            "'\"', stop(m), '\"'",
+            "throw 1",
+            "1 /* */",
         ] {
             assert!(Probe::parse(&format!("GAINSAY_EVENT(\"Put n=%d\", {values});")).is_err(), "{values}");
         }

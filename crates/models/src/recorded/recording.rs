@@ -71,7 +71,8 @@ impl Logs {
                 _ => {}
             }
         }
-        self.recordings.extend(recordings.into_iter().chain([current]).filter(|recording| !recording.events.is_empty()));
+        self.recordings
+            .extend(recordings.into_iter().chain([current]).filter(|recording| !recording.events.is_empty()));
         Ok(())
     }
 }
@@ -81,7 +82,8 @@ fn parse(text: &str) -> Option<(Event, Map<String, Json>)> {
     let (action, rest) = text.split_at(text.find(['(', ' ']).unwrap_or(text.len()));
     let (arguments, state) = rest.strip_prefix('(').map_or(Some(("", rest)), |rest| rest.split_once(')'))?;
     let args = arguments.split(',').filter(|argument| !argument.trim().is_empty()).map(value).collect();
-    let state = state.split_whitespace().map(|pair| pair.split_once('=').map(|(path, text)| (path.into(), value(text))));
+    let state =
+        state.split_whitespace().map(|pair| pair.split_once('=').map(|(path, text)| (path.into(), value(text))));
     Some((Event { action: action.to_owned(), args }, state.collect::<Option<_>>()?))
 }
 

@@ -41,6 +41,7 @@ fn replay_test(repository: &Repository, name: &str, test: &ForcingTest) -> Resul
         Shown::Diverges(why) => (Verdict::Incomplete, format!("The model is stale, and cannot judge this run:\n{why}")),
         Shown::Nothing(why) => (Verdict::Incomplete, format!("Nothing is settled: {why}")),
     };
-    let (steps, requirement) = (wording::steps(&recorded, &recording), narration::requirement(&recorded.model, &test.subject));
+    let (steps, requirement) =
+        (wording::steps(&recorded, &recording), narration::requirement(&recorded.model, &test.subject));
     Ok(Replay { finding: identity(&test.subject).finding_id(name), verdict, detail, steps, requirement })
 }

@@ -18,6 +18,8 @@ const LARGEST_LOGS: u64 = 64 << 20;
 const NAP: Duration = Duration::from_millis(20);
 /// The project's tests were not written to hang, so it takes this many times longer to believe that they do.
 const PATIENCE_WITH_OWN_TESTS: u32 = 5;
+/// A forcing test is given up when it logs nothing for so many times a gate's and a hang's time together.
+const LONGEST_SILENCE: u32 = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -48,6 +50,8 @@ pub(super) fn run(command: Command, purpose: Purpose, settings: &Settings, marks
         .env("GAINSAY_GATE_SECONDS", settings.gate_seconds.to_string());
     let mut process = command.spawn().map_err(gainsay_target::Error::from)?;
     let limit = Duration::from_secs(settings.test_seconds.into());
+    let silence =
+        Duration::from_secs(u64::from(settings.gate_seconds) + u64::from(settings.hang_seconds)) * LONGEST_SILENCE;
     let mut watch = Watch::new(folder.path(), purpose, settings);
     let stopped = loop {
         if process.ending().is_some() {
@@ -55,6 +59,12 @@ pub(super) fn run(command: Command, purpose: Purpose, settings: &Settings, marks
         }
         if watch.started.elapsed() > limit {
             break Some(Ending::Failed(format!("neither ended nor hung within `test_seconds`, {} s", limit.as_secs())));
+        }
+        if purpose == Purpose::ForcedOrder && watch.written.1.elapsed() > silence {
+            break Some(Ending::Failed(format!(
+                "logged nothing for {} s, and neither ended nor hung",
+                silence.as_secs()
+            )));
         }
         if let Some(ending) = watch.look()? {
             break Some(ending);
@@ -99,7 +109,8 @@ impl<'a> Watch<'a> {
             (self.written, self.resting) = ((size, Instant::now()), None);
         }
         let wait = |(snapshot, _): &(Snapshot, Instant)| if snapshot.is_at_rest() { self.patience } else { NAP * 5 };
-        if self.written.1.elapsed() < NAP * 5 || self.resting.as_ref().is_some_and(|last| last.1.elapsed() < wait(last)) {
+        if self.written.1.elapsed() < NAP * 5 || self.resting.as_ref().is_some_and(|last| last.1.elapsed() < wait(last))
+        {
             return Ok(None);
         }
         let mut now = Snapshot::default();
@@ -120,7 +131,8 @@ impl<'a> Watch<'a> {
 }
 
 fn size_of(folder: &Path) -> Result<u64> {
-    let size = names_in(folder).iter().filter_map(|name| folder.join(name).metadata().ok()).map(|file| file.len()).sum();
+    let size =
+        names_in(folder).iter().filter_map(|name| folder.join(name).metadata().ok()).map(|file| file.len()).sum();
     if size > LARGEST_LOGS {
         refuse!("the traces exceed {} MB; choose smaller tests with `tests` in [recorded]", LARGEST_LOGS >> 20);
     }
@@ -128,6 +140,7 @@ fn size_of(folder: &Path) -> Result<u64> {
 }
 
 fn read_logs(folder: &Path) -> Result<Vec<(String, String)>> {
-    let names = names_in(folder).into_iter().filter(|name| folder.join(name).symlink_metadata().is_ok_and(|it| it.is_file()));
+    let names =
+        names_in(folder).into_iter().filter(|name| folder.join(name).symlink_metadata().is_ok_and(|it| it.is_file()));
     names.map(|name| Ok((name.clone(), read_text(&folder.join(name))?))).collect()
 }

@@ -82,7 +82,8 @@ fn search_for_stuck(recorded: &Recorded, rest: &Rest, time: Duration) -> Result<
     let constraint = |name: String| Ok((engine.definition(&name)?.level == Level::Action, name));
     let constraints = engine.constraints().into_iter().map(constraint).collect::<Result<Vec<_>, ModelError>>()?;
     // Each state with the position of the one that led to it.
-    let mut states: Vec<(State, Option<usize>)> = stepper.initial_states()?.into_iter().map(|state| (state, None)).collect();
+    let mut states: Vec<(State, Option<usize>)> =
+        stepper.initial_states()?.into_iter().map(|state| (state, None)).collect();
     let mut met: HashSet<State> = states.iter().map(|(state, _)| state.clone()).collect();
     let mut found = StuckSearch::default();
     while let Some((state, _)) = states.get(found.states).cloned() {

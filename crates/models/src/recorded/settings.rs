@@ -39,12 +39,16 @@ impl Settings {
         if [self.runs, self.gate_seconds, self.hang_seconds, self.test_seconds].contains(&0) {
             refuse!("model.toml: the counts and times in [recorded] must be at least 1");
         }
-        let mut named = self.silent.iter().chain(&self.unreliable).chain(manifest.faults.iter().map(|fault| &fault.kind));
+        let mut named =
+            self.silent.iter().chain(&self.unreliable).chain(manifest.faults.iter().map(|fault| &fault.kind));
         if let Some(name) = named.find(|name| !actions.contains(name)) {
             refuse!("model.toml: {name} is named as silent, unreliable or a fault, and is no action of the spec");
         }
         if let Some(fault) = manifest.faults.iter().find(|fault| self.silent.contains(&fault.kind)) {
-            refuse!("model.toml: the fault {} cannot be silent, as a finding lists the faults that it takes", fault.kind);
+            refuse!(
+                "model.toml: the fault {} cannot be silent, as a finding lists the faults that it takes",
+                fault.kind
+            );
         }
         if manifest.command.is_some() || !manifest.eventually.is_empty() || !manifest.prefixes.is_empty() {
             refuse!("model.toml: `command`, [[prefix]] and [[eventually]] need a driver. For hangs, give `finished`");
@@ -54,7 +58,9 @@ impl Settings {
                 refuse!("model.toml: `finished` must name a predicate on one state, and {name} has primes")
             }
             None if manifest.always.is_empty() => {
-                refuse!("model.toml: there is neither `finished` nor an [[always]] property, so nothing could ever fail")
+                refuse!(
+                    "model.toml: there is neither `finished` nor an [[always]] property, so nothing could ever fail"
+                )
             }
             _ => Ok(()),
         }

@@ -1,7 +1,10 @@
 //! Tells a process that hangs from one that is slow or asleep, by what Linux says of its threads in `/proc`.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use crate::stored::names_in;
 
 /// The threads that matter in each process that has logged: those that logged, and the first.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -33,19 +36,22 @@ pub(super) fn is_supported() -> bool {
 }
 
 impl Snapshot {
-    /// Each line of a process's log begins with the number of a thread.
+    /// A log is named after its process, and each of its lines begins with the number of a thread.
     pub(super) fn add(&mut self, process: &str, log: &str) {
-        let loggers: BTreeSet<u32> = log.lines().filter_map(|line| line.split(' ').next()?.parse().ok()).collect();
-        let first = loggers.iter().find_map(|thread| field(&read(*thread, "status"), "Tgid:")?.parse::<u32>().ok());
-        for thread in loggers.iter().copied().chain(first.filter(|first| !loggers.contains(first))) {
-            let status = read(thread, "status");
+        let Some((folder, first)) = folder_of(process) else { return };
+        let loggers: BTreeSet<&str> = log.lines().filter_map(|line| line.split(' ').next()).collect();
+        for thread in names_in(&folder.join("task")).iter().map(|name| folder.join("task").join(name)) {
+            let status = read(&thread, "status");
             let Some(state) = field(&status, "State:").filter(|state| !state.starts_with(['Z', 'X'])) else { continue };
-            self.threads.push(Thread {
-                process: process.to_owned(),
-                has_logged: loggers.contains(&thread),
-                switches: status.lines().filter(|line| line.contains("ctxt_switches")).map(str::to_owned).collect(),
-                wait: if state.starts_with('S') { wait_of(thread) } else { Wait::NotAtAll },
-            });
+            let has_logged = own_number(&status).is_some_and(|number| loggers.contains(number));
+            if has_logged || own_number(&status) == Some(first) {
+                self.threads.push(Thread {
+                    process: process.to_owned(),
+                    has_logged,
+                    switches: status.lines().filter(|line| line.contains("ctxt_switches")).map(str::to_owned).collect(),
+                    wait: if state.starts_with('S') { wait_of(&thread) } else { Wait::NotAtAll },
+                });
+            }
         }
     }
 
@@ -68,9 +74,24 @@ impl Snapshot {
     }
 }
 
+/// A process's folder in `/proc`, and its number in the sandbox, from the name `NAMESPACE-NUMBER`.
+fn folder_of(process: &str) -> Option<(PathBuf, &str)> {
+    let (namespace, number) = process.split_once('-')?;
+    let is_it = |folder: &PathBuf| {
+        folder.join("ns/pid").metadata().is_ok_and(|found| found.ino().to_string() == namespace)
+            && own_number(&read(folder, "status")) == Some(number)
+    };
+    let processes = names_in(Path::new("/proc")).into_iter().filter(|name| name.parse::<u32>().is_ok());
+    Some((processes.map(|name| Path::new("/proc").join(name)).find(is_it)?, number))
+}
+
+/// The number that a thread has in its own namespace.
+fn own_number(status: &str) -> Option<&str> {
+    field(status, "NSpid:")?.split_whitespace().next_back()
+}
+
 /// Empty once the thread is gone.
-fn read(thread: u32, file: &str) -> String {
-    let folder = PathBuf::from(format!("/proc/{thread}/task/{thread}"));
+fn read(folder: &Path, file: &str) -> String {
     std::fs::read_to_string(folder.join(file)).unwrap_or_default()
 }
 
@@ -78,7 +99,7 @@ fn field<'a>(status: &'a str, name: &str) -> Option<&'a str> {
     status.lines().find_map(|line| line.strip_prefix(name)).map(str::trim)
 }
 
-fn wait_of(thread: u32) -> Wait {
+fn wait_of(thread: &Path) -> Wait {
     let place = read(thread, "wchan");
     // After the number of the system call come its arguments, of which a futex's fourth is its time limit.
     let has_limit = || read(thread, "syscall").split(' ').nth(4).is_some_and(|limit| limit != "0x0");

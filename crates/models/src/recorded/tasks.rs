@@ -84,8 +84,17 @@ pub(super) fn update(scratch: &Scratch, name: &str, problem: &str) -> Result<Tas
     task(scratch, UPDATE, name, format!("Bring the model {name} into line with the code"), json!({"problem": problem}))
 }
 
-pub(super) fn reproduce(scratch: &Scratch, recorded: &Recorded, subject: &Subject, way: &[Event], finding: &Finding) -> Result<Task> {
-    let gates = recorded.instrumentation.probes().filter_map(|probe| if let Probe::Gate(name) = probe { Some(name) } else { None });
+pub(super) fn reproduce(
+    scratch: &Scratch,
+    recorded: &Recorded,
+    subject: &Subject,
+    way: &[Event],
+    finding: &Finding,
+) -> Result<Task> {
+    let gates = recorded
+        .instrumentation
+        .probes()
+        .filter_map(|probe| if let Probe::Gate(name) = probe { Some(name) } else { None });
     let context = json!({"folder": recorded.folder_of(subject), "finding": finding, "gates": Vec::from_iter(gates),
         "way": way.iter().map(Event::to_string).collect::<Vec<_>>(), "hangs": matches!(subject, Subject::Failure(_))});
     let title = format!("Write a test that forces this order: {}", finding.title);
@@ -101,7 +110,8 @@ pub(super) fn review(scratch: &Scratch, bug: &Bug, finding: &Finding) -> Result<
 }
 
 fn finding_task(kind: &str, request: &str, scratch: &Scratch, bug: &Bug, finding: &Finding) -> Result<Task> {
-    let context = json!({"folder": bug.test.folder, "finding": finding, "run": bug.breach.recording.whole_transcript()});
+    let context =
+        json!({"folder": bug.test.folder, "finding": finding, "run": bug.breach.recording.whole_transcript()});
     let subject = format!("{}/{}", bug.recorded.model.name, identity(&bug.test.subject).slug());
     task(scratch, kind, &subject, format!("{request}: {}", finding.title), context)
 }

@@ -68,7 +68,9 @@ impl Woven {
         });
         unchanged.into_iter().find_map(|(old, new)| {
             let (old, new) = (self.probes_below(old), later.probes_below(new));
-            (0..old.len().max(new.len())).find(|&at| old.get(at) != new.get(at)).and_then(|at| new.get(at).or(old.get(at)).copied())
+            (0..old.len().max(new.len()))
+                .find(|&at| old.get(at) != new.get(at))
+                .and_then(|at| new.get(at).or(old.get(at)).copied())
         })
     }
 
@@ -102,7 +104,9 @@ mod tests {
 
     #[test]
     fn probes_follow_their_lines() {
-        for (before, plain, after) in [("aXbYc", "pabqc", "paXbYqc"), ("abXc", "apqc", "apqXc"), ("abXcd", "apd", "aXpd")] {
+        for (before, plain, after) in
+            [("aXbYc", "pabqc", "paXbYqc"), ("abXc", "apqc", "apqXc"), ("abXcd", "apd", "aXpd")]
+        {
             assert_eq!(Woven::parse(&text(before)).carried_to(&text(plain)).text(str::to_owned), text(after));
         }
     }
@@ -110,9 +114,13 @@ mod tests {
     #[test]
     fn probes_may_change_only_where_the_code_does() {
         let before = Woven::parse(&text("aXbcYd"));
-        for (later, tampered) in
-            [("aXbcpYd", None), ("aXbcYpZd", None), ("abXcpYd", Some("X")), ("aXbcpd", Some("Y")), ("aXbZcpYd", Some("Z"))]
-        {
+        for (later, tampered) in [
+            ("aXbcpYd", None),
+            ("aXbcYpZd", None),
+            ("abXcpYd", Some("X")),
+            ("aXbcpd", Some("Y")),
+            ("aXbZcpYd", Some("Z")),
+        ] {
             let later = Woven::parse(&text(later));
             assert_eq!(before.first_tampered(&later).map(|probe| &probe[8..]), tampered);
         }

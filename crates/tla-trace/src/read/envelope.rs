@@ -126,7 +126,11 @@ impl Envelopes<'_> {
                 false => Ok(key.text.to_owned()),
             };
             let keys = keys.iter().map(key).collect::<Result<_, _>>()?;
-            seen.push(Seen { subject: self.reader.require_subject(name)?, keys, value: self.value(fields, source)?.into() });
+            seen.push(Seen {
+                subject: self.reader.require_subject(name)?,
+                keys,
+                value: self.value(fields, source)?.into(),
+            });
             used.push(source.clone());
         }
         let state = match fields.get("state") {

@@ -41,7 +41,11 @@ pub(super) fn read(reader: &mut Reader, file: &Arc<str>, text: &str) -> Result<L
             }
             // Quint puts the path of an instance before its variables.
             let subject = reader.require_subject(name.rsplit("::").next().unwrap_or(&name));
-            seen.push(Seen { subject: subject.map_err(|message| origin.error(message))?, keys: Vec::new(), value: reader.shared(value) });
+            seen.push(Seen {
+                subject: subject.map_err(|message| origin.error(message))?,
+                keys: Vec::new(),
+                value: reader.shared(value),
+            });
         }
         if seen.is_empty() {
             return Err(origin.error("this state has no variable"));

@@ -36,7 +36,8 @@ impl Reader {
             (name.clone(), Some(Arc::new(Subject { name: name.clone(), variable: Some(at), reads: vec![at] })))
         };
         let subjects = model.variables().iter().enumerate().map(variable).collect();
-        let mut reader = Self { model: model.clone(), mapping: None, subjects, values: FxHashSet::default(), sample: None };
+        let mut reader =
+            Self { model: model.clone(), mapping: None, subjects, values: FxHashSet::default(), sample: None };
         if let Some(mapping) = &mapping {
             mapping.require_known_names(&mut reader)?;
         }

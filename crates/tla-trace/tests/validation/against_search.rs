@@ -56,7 +56,11 @@ fn it_accepts_just_what_some_behaviour_explains() {
         let options = Options { silent: Vec::from_iter(hides_reads.then(|| "Read".to_owned())), ..Options::default() };
         let verdict = validate(&model, &[&text], &Setting { options, ..Setting::default() }).unwrap();
         let expected = explains(&mut stepper, &start, &Vec::from_iter(&events), hides_reads);
-        assert_eq!((matches!(verdict, Verdict::Accepted), matches!(verdict, Verdict::Rejected(_))), (expected, !expected), "{text}");
+        assert_eq!(
+            (matches!(verdict, Verdict::Accepted), matches!(verdict, Verdict::Rejected(_))),
+            (expected, !expected),
+            "{text}"
+        );
         outcomes.insert((hides_reads, expected));
     }
     assert_eq!(outcomes.len(), 4);
@@ -64,7 +68,8 @@ fn it_accepts_just_what_some_behaviour_explains() {
 
 #[test]
 fn a_fully_observed_trace_takes_one_state_for_each_event() {
-    let (model, round) = (model(), "{\"action\": \"Read\", \"args\": [\"a\"]}\n{\"action\": \"Write\", \"args\": [\"a\", 1]}\n");
+    let (model, round) =
+        (model(), "{\"action\": \"Read\", \"args\": [\"a\"]}\n{\"action\": \"Write\", \"args\": [\"a\", 1]}\n");
     let log = Reader::new(&model, None).unwrap().read("1", &round.repeat(2000)).unwrap();
     let mut validator = Validator::new(&model, Options::default()).unwrap();
     assert!(matches!(validator.validate(&Trace::merge(vec![log], false).unwrap(), &[]), Ok(Verdict::Accepted)));

@@ -4,6 +4,7 @@ mod check;
 mod differences;
 mod document;
 mod simulate;
+mod step;
 mod text;
 mod validate;
 
@@ -29,6 +30,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Check that a behaviour of a model explains a recorded trace
     Validate(validate::Arguments),
+    /// Walk through a model one chosen step at a time, and see why each other action cannot be taken
+    Step(step::Arguments),
     /// Check the syntax, names and levels of a module
     Parse {
         spec: PathBuf,
@@ -71,6 +74,7 @@ pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit>
         Command::Check(arguments) => check::run(&arguments, output),
         Command::Simulate(arguments) => simulate::run(&arguments, output),
         Command::Validate(arguments) => validate::run(&arguments, output),
+        Command::Step(arguments) => step::run(&arguments, output),
         Command::Parse { spec, loading } => match gainsay_tla_check::parse(&Input::file(&spec), &loading.libraries) {
             Ok((files, warnings)) => {
                 let text = || format!("{}{} is well formed", text::warnings(&warnings), spec.display());
