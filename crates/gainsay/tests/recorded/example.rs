@@ -15,16 +15,15 @@ fn a_lost_wake_up_goes_from_traces_to_a_reproduced_deadlock() {
     });
     edit(&folder, &[("model.toml", "version = 1\n", &header)]);
     instrument(&folder);
-    assert_says(&submit(&project, &id), "FindNothing, RaiseFlag, Broadcast, Sleep");
-    assert_eq!(project.check().exits(3).each("findings", "status"), ["model-only"]);
+    assert_says(&submit(&project, &id), "model-only: ");
 
     let (id, folder) = project.next_task("recorded-test");
     write_test(&folder);
-    assert_says(&submit(&project, &id), "3 times out of 3");
+    assert_says(&submit(&project, &id), "suspected: ");
 
     let (id, folder) = project.next_task("recorded-fix");
     write_fix(&folder);
-    assert_says(&submit(&project, &id), "With this patch the test passes");
+    assert_says(&submit(&project, &id), "reproduced: ");
     project.next_task("review");
     let stored = |root: &std::path::Path| std::fs::read_to_string(root.join(FINDING).join("fix.patch")).unwrap();
     assert_eq!(stored(&project.root), stored(&example()));
@@ -48,18 +47,20 @@ fn check_and_replay_need_no_agent_and_pass_once_the_patch_is_applied() {
 
 #[test]
 fn a_model_that_the_code_leaves_is_stale() {
+    const ONE: &str = "waiting + 1 /\\ unfinished' = unfinished + 1";
+    const TWO: &str = "waiting + 2 /\\ unfinished' = unfinished + 2";
     let project = project_without(&[FINDING]);
-    edit(&project.root, &[("Spec.tla", "waiting' = waiting + 1", "waiting' = waiting + 2")]);
+    edit(&project.root, &[("Spec.tla", ONE, TWO)]);
     let checked = project.gainsay(&["run", "--only", "models", "--json"]).exits(3);
     assert!(checked.check("stop-while-idle").contains("waiting: expected 2, observed 1"), "{}", checked.stdout);
     assert_eq!(checked.each("findings", "status"), [""; 0]);
 
     let (id, folder) = project.next_task("recorded-update");
-    edit(&folder, &[("Spec.tla", "waiting + 2", "waiting + 1")]);
+    edit(&folder, &[("Spec.tla", TWO, ONE)]);
     edit(&folder, &[("model.toml", "unreliable = [\"WakeUnasked\"]", "")]);
     assert_says(&submit(&project, &id), "must stay `unreliable`");
     edit(&folder, &[("model.toml", "[recorded]", "[recorded]\nunreliable = [\"WakeUnasked\"]")]);
-    assert_says(&submit(&project, &id), "has a counterexample for deadlock");
+    assert_says(&submit(&project, &id), "model-only: ");
 }
 
 /// In this variant, stopping gives up if the worker seems to be gone.

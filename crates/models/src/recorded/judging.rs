@@ -111,7 +111,7 @@ impl<'a> Judge<'a> {
         Ok(shown)
     }
 
-    /// For each kind of damage, how many copies were made, and the events at which one was still explained.
+    /// For each kind of damage, how many copies were made, and the events at which one was not rejected.
     pub(super) fn survivors(&mut self, traces: &[Trace]) -> Result<BTreeMap<Corruption, (usize, Vec<String>)>> {
         let mut by_length: Vec<&Trace> = traces.iter().collect();
         by_length.sort_by_key(|trace| std::cmp::Reverse(trace.len()));
@@ -121,7 +121,7 @@ impl<'a> Judge<'a> {
                 let outcome = self.validator.search(&copy, &mut ()).unwrap_or(Outcome::Unexplained);
                 let (copies, survivors) = tally.entry(kind).or_default();
                 *copies += 1;
-                survivors.extend(event.action.clone().filter(|_| outcome == Outcome::Explained));
+                survivors.extend(event.action.clone().filter(|_| outcome != Outcome::Unexplained));
             }
         }
         Ok(tally)
