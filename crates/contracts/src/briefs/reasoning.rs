@@ -15,8 +15,8 @@ use crate::ticket::{Member, Ticket};
 const LONGEST_BLOCK: u32 = 20;
 const MOST_REFUTATIONS: usize = 4;
 /// Room for the code of callees that have no contract.
-const MOST_OF_CALLEES: usize = 12_000;
-const LONGEST_CALLEE: usize = 1500;
+const MOST_OF_CALLEES: usize = 16_000;
+const LONGEST_CALLEE: usize = 2500;
 
 impl Briefs<'_> {
     pub(crate) fn reasoning_task(&self, plan: &Plan, solver: &Solver, batch: &[usize]) -> Result<Task> {

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use batches::{Room, pack};
+use gainsay_index::calls::FunctionKind;
 use gainsay_repo::digest;
 
 use crate::code::{Codebase, Definitions, Excerpt, Mentions};
@@ -126,8 +127,15 @@ impl<'a> Plan<'a> {
         self.is_in_scope[caller] && self.layers[caller] < self.layers[unit]
     }
 
+    /// With the constructor of a method's class, which sets up the state that the method finds.
     pub(crate) fn callees(&self, unit: usize) -> Vec<usize> {
-        self.codebase.units[unit].callees().into_iter().take(MOST_CALLEES).collect()
+        let units = &self.codebase.units;
+        let class = |unit: usize| units[unit].function.class.as_ref().map(|class| &class.name);
+        let mut callees: Vec<usize> = units[unit].callees().into_iter().take(MOST_CALLEES).collect();
+        let mut siblings = class(unit).into_iter().flat_map(|_| self.codebase.file_of(unit).units.clone());
+        let constructor = siblings.find(|&it| units[it].function.kind == FunctionKind::Constructor && class(it) == class(unit));
+        callees.extend(constructor.filter(|it| *it != unit && !callees.contains(it)));
+        callees
     }
 
     /// The docs and tests that the author of a contract is shown.

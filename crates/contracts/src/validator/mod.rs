@@ -112,16 +112,15 @@ impl<'a> Validator<'a> {
             .transpose()
             .map_err(|it| missing("source", it))?;
         let at = library.pinpoint(&manifest.at).map_err(|it| missing("at", it))?;
-        let holder = self
-            .codebase
-            .unit_at(&at.place.file, at.place.line)
-            .filter(|&unit| self.codebase.units[unit].children.is_empty());
-        let named =
-            || self.codebase.units.iter().position(|unit| Some(&unit.function.id) == manifest.function.as_ref());
-        let Some(unit) = holder.or_else(named) else {
+        let units = &self.codebase.units;
+        let named = units.iter().position(|unit| Some(&unit.function.id) == manifest.function.as_ref());
+        // What stands in a function that wraps others is most often a constant of theirs.
+        let is_meant = |&unit: &usize| units[unit].children.is_empty() || named.is_none_or(|named| named == unit);
+        let holder = self.codebase.unit_at(&at.place.file, at.place.line).filter(is_meant);
+        let Some(unit) = holder.or(named) else {
             refuse!("`at` is in no function, so `function` must hold the id of one that the failing input runs");
         };
-        let blamed = &self.codebase.units[unit];
+        let blamed = &units[unit];
         screening::require_public_use(self.codebase, blamed, reproducer, &folder)?;
         let quoted_lines = at.place.line..=at.place.line + manifest.at.quote.trim().lines().count() as u32;
         let lines = holder.map_or(quoted_lines, |_| blamed.function.line..=blamed.function.end_line);

@@ -1,0 +1,82 @@
+//! Measures gainsay's own time on a large project, with answers from a script. Build with `--release`.
+
+#![expect(clippy::print_stdout, reason = "printing measurements is this program's job")]
+
+mod generate;
+
+use std::time::Instant;
+
+use anyhow::{bail, ensure};
+use clap::Parser;
+use cpu_time::ProcessTime;
+use gainsay_contracts::{Effort, Gates, Scope, record_scope, survey};
+use gainsay_repo::{Changes, Repository, read_text, tree};
+use gainsay_tasks::{Gate, Judgement, Task, estimate_tokens};
+use serde_json::{Value, json};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Parser)]
+struct Arguments {
+    #[arg(long, default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(100..))]
+    functions: u32,
+}
+
+fn main() -> anyhow::Result<()> {
+    let functions = Arguments::parse().functions as usize;
+    let folder = tempfile::tempdir()?;
+    generate::project(folder.path(), functions)?;
+    let repository = Repository::open(folder.path())?;
+
+    println!("| {functions} functions | Tasks | Prompt tokens | Surveys | Seconds | CPU seconds |\n|---|---|---|---|---|---|");
+    record_scope(&repository, &Scope::default())?;
+    measure("from nothing", &repository)?;
+    ensure!(measure("unchanged", &repository)? == 0, "an unchanged repository posted tasks");
+    let file = generate::file_of(functions / 2);
+    let edited = read_text(&repository.root().join(&file))?.replacen("item < limit", "item <= limit", 1);
+    tree::write(repository.root(), &file, edited.as_bytes())?;
+    measure("one function edited", &repository)?;
+    Ok(())
+}
+
+/// Surveys and answers all that waits, until nothing does. Returns the number of tasks.
+fn measure(case: &str, repository: &Repository) -> anyhow::Result<usize> {
+    let (start, cpu_start) = (Instant::now(), ProcessTime::now());
+    let (mut tasks, mut tokens, mut surveys) = (0, 0, 0);
+    loop {
+        let waiting = survey(repository, Effort::Remember, &|_| {})?.tasks;
+        surveys += 1;
+        if waiting.is_empty() {
+            break;
+        }
+        for task in waiting {
+            match (Gates { repository }).judge(&task, &answer(&task))? {
+                Judgement::Accepted { store, .. } => repository.store(&store)?,
+                Judgement::Rejected { feedback } => bail!("{}: {feedback}", task.id),
+            }
+            tasks += 1;
+            tokens += estimate_tokens(task.guide.len() + task.instructions.len());
+        }
+    }
+    let (seconds, cpu_seconds) = (start.elapsed().as_secs_f64(), cpu_start.elapsed().as_secs_f64());
+    println!("| {case} | {tasks} | {tokens} | {surveys} | {seconds:.1} | {cpu_seconds:.1} |");
+    Ok(tasks)
+}
+
+/// Every clause has a quote, so that checking citations is part of what is measured.
+fn answer(task: &Task) -> Changes {
+    let entry = |heading: &str| {
+        let (label, name) = (heading.split(' ').next(), heading.split('`').nth(1).unwrap_or_default());
+        let clauses = json!([{"says": "the result is at most the limit", "quote": format!("def {name}(items, limit)")}]);
+        let callers = heading.split("called by ").skip(1).flat_map(|list| list.split(", "));
+        let callers: Vec<Value> = callers.map(|caller| json!({"caller": caller, "expects": clauses})).collect();
+        match task.kind.as_str() {
+            "contract" => json!({"label": label, "ensures": clauses, "callers": callers}),
+            _ => json!({"label": label, "argument": vec!["total is the sum so far"; 4]}),
+        }
+    };
+    let headings = task.instructions.lines().filter_map(|line| line.strip_prefix("### "));
+    let functions: Vec<Value> = headings.filter(|heading| heading.starts_with('F')).map(entry).collect();
+    Changes::of("answer.json", json!({"functions": functions}).to_string())
+}
