@@ -11,7 +11,7 @@ use crate::stored::reasoning::Failure;
 use crate::stored::reproducer::{Manifest, Oracle, PATCH, Reproducer};
 use crate::stored::scope::Settings;
 use crate::survey::Effort;
-use crate::text::clipped;
+use crate::text::{clipped, literal};
 use crate::validator::{Evidence, Standing, Validator};
 
 const RULE: &str = "logic-bug";
@@ -85,12 +85,12 @@ fn steps(manifest: &Manifest, evidence: &Evidence) -> Vec<Step> {
     let failing = manifest.failing.iter().zip(&evidence.failures).map(|(case, seen)| {
         let (first, rest) = seen.split_once('\n').unwrap_or((seen, ""));
         let changes = rest.lines().map(str::to_owned).collect();
-        Step { text: format!("Given {:?}, {first}", case.input), source: None, changes }
+        Step { text: format!("Given {}, {first}", literal(&case.input)), source: None, changes }
     });
     let control = manifest
         .control
         .iter()
-        .map(|case| Step { text: format!("Given {:?}, it passes", case.input), ..Step::default() });
+        .map(|case| Step { text: format!("Given {}, it passes", literal(&case.input)), ..Step::default() });
     let text = format!("Each failing run enters `{}`", evidence.function);
     failing.chain(control).chain([Step { text, source: Some(evidence.at.clone()), changes: Vec::new() }]).collect()
 }

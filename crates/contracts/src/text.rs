@@ -39,3 +39,10 @@ pub(crate) fn shell_word(word: &str) -> String {
         false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }
+
+/// An input or an output within a sentence. It is escaped only where it could not be read otherwise.
+pub(crate) fn literal(text: &str) -> String {
+    let is_plain =
+        !text.is_empty() && !text.contains("  ") && !text.contains(|letter: char| letter == '`' || letter.is_control());
+    if is_plain { format!("`{text}`") } else { format!("{text:?}") }
+}

@@ -29,7 +29,9 @@ fn main() -> anyhow::Result<()> {
     generate::project(folder.path(), functions)?;
     let repository = Repository::open(folder.path())?;
 
-    println!("| {functions} functions | Tasks | Prompt tokens | Surveys | Seconds | CPU seconds |\n|---|---|---|---|---|---|");
+    println!(
+        "| {functions} functions | Tasks | Prompt tokens | Surveys | Seconds | CPU seconds |\n|---|---|---|---|---|---|"
+    );
     record_scope(&repository, &Scope::default())?;
     measure("from nothing", &repository)?;
     ensure!(measure("unchanged", &repository)? == 0, "an unchanged repository posted tasks");
@@ -68,7 +70,8 @@ fn measure(case: &str, repository: &Repository) -> anyhow::Result<usize> {
 fn answer(task: &Task) -> Changes {
     let entry = |heading: &str| {
         let (label, name) = (heading.split(' ').next(), heading.split('`').nth(1).unwrap_or_default());
-        let clauses = json!([{"says": "the result is at most the limit", "quote": format!("def {name}(items, limit)")}]);
+        let clauses =
+            json!([{"says": "the result is at most the limit", "quote": format!("def {name}(items, limit)")}]);
         let callers = heading.split("called by ").skip(1).flat_map(|list| list.split(", "));
         let callers: Vec<Value> = callers.map(|caller| json!({"caller": caller, "expects": clauses})).collect();
         match task.kind.as_str() {

@@ -133,7 +133,8 @@ impl<'a> Plan<'a> {
         let class = |unit: usize| units[unit].function.class.as_ref().map(|class| &class.name);
         let mut callees: Vec<usize> = units[unit].callees().into_iter().take(MOST_CALLEES).collect();
         let mut siblings = class(unit).into_iter().flat_map(|_| self.codebase.file_of(unit).units.clone());
-        let constructor = siblings.find(|&it| units[it].function.kind == FunctionKind::Constructor && class(it) == class(unit));
+        let constructor =
+            siblings.find(|&it| units[it].function.kind == FunctionKind::Constructor && class(it) == class(unit));
         callees.extend(constructor.filter(|it| *it != unit && !callees.contains(it)));
         callees
     }

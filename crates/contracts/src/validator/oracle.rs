@@ -6,7 +6,7 @@ use gainsay_repo::read_text;
 use gainsay_sandbox::{Ending, Finished};
 
 use crate::stored::reproducer::Oracle;
-use crate::text::{clipped, words};
+use crate::text::{clipped, literal, words};
 
 const SANITIZER_REPORTS: &[&str] = &["ERROR: AddressSanitizer", "ERROR: LeakSanitizer", ": runtime error: "];
 /// A line with one of these fails on purpose.
@@ -51,7 +51,7 @@ fn tidied(text: &str) -> String {
 }
 
 fn describe(expected: Option<&str>, run: &Finished, root: &Path) -> String {
-    let shown = |text: &str| format!("{:?}", clipped(&tidied(text), LONGEST_OUTPUT));
+    let shown = |text: &str| literal(&clipped(&tidied(text), LONGEST_OUTPUT));
     let wanted = expected.map(|expected| format!(", where {} is expected", shown(expected))).unwrap_or_default();
     if run.succeeded() {
         return format!("it printed {}{wanted}", shown(&run.stdout));

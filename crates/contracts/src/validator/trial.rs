@@ -98,8 +98,11 @@ impl<'a> Trial<'a> {
         let reached = self.reaching(target, codebase, &[unit])?;
         let (failing, control) = reached.split_at(self.failing.len());
         if let Some((input, _)) = self.failing.iter().zip(failing).find(|(_, reaches)| !**reaches) {
-            refuse!("with the input {:?} the reproducer never runs `{name}` of this copy of the project. If the \
-                 package loads a generated file that its build does not make again, blame and mend that file", input.text);
+            refuse!(
+                "with the input {:?} the reproducer never runs `{name}` of this copy of the project. If the \
+                 package loads a generated file that its build does not make again, blame and mend that file",
+                input.text
+            );
         }
         if control.contains(&true) {
             return Ok(());
