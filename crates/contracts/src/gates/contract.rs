@@ -39,6 +39,7 @@ struct Checker<'a> {
     brief: &'a str,
     sources: Vec<(&'a str, String)>,
     trees: BTreeMap<&'a str, Option<prover::SourceFile>>,
+    prover: Option<Prover>,
     problems: Vec<String>,
     /// What was dropped from a clause that is still of use without it.
     remarks: Vec<String>,
@@ -47,8 +48,15 @@ struct Checker<'a> {
 pub(super) fn accept(root: &Path, ticket: &Ticket, brief: &str, answer: &Changes) -> Result<Accepted> {
     let sources =
         ticket.sources.iter().map(|file| (file.as_str(), read_text(&root.join(file)).unwrap_or_default())).collect();
-    let mut checker =
-        Checker { root, brief, sources, trees: BTreeMap::new(), problems: Vec::new(), remarks: Vec::new() };
+    let mut checker = Checker {
+        root,
+        brief,
+        sources,
+        trees: BTreeMap::new(),
+        prover: None,
+        problems: Vec::new(),
+        remarks: Vec::new(),
+    };
     let (mut store, mut clauses, mut cited) = (Changes::default(), 0, 0);
     for (member, draft) in entries(ticket, answer, |draft: &Draft| &draft.label)? {
         let contract = checker.contract(member, draft);
@@ -167,7 +175,8 @@ impl<'a> Checker<'a> {
         if gives.is_empty() || requires.is_empty() || !offered.is_exact() {
             return None;
         }
-        match Prover::installed().clash(&self.signature(member)?, &offered, &required) {
+        let signature = self.signature(member)?;
+        match self.prover.get_or_insert_with(Prover::installed).clash(&signature, &offered, &required) {
             Outcome::Refuted(input) if input.is_exact() => {
                 Some(format!("the caller may pass {input}, which the callee forbids"))
             }
