@@ -18,7 +18,7 @@ def query(sql: str, rows: list[Row]) -> list[tuple[int | None, ...]]:
 
 def _truth(condition: Condition, row: Row) -> bool | None:
     """SQL has three truth values, and None stands for unknown."""
-    kind = condition[0]
+    kind: str = condition[0]
     if kind == "NOT":
         inner = _truth(condition[1], row)
         return None if inner is None else not inner
