@@ -1,10 +1,13 @@
-//! Remembers results under a hash of all that they depend on, in `.gainsay/cache/`.
+//! Remembers results under a hash of all that they depend on, in `.gainsay/results/`.
 
 use gainsay_repo::{Repository, digest, read_json, to_json, tree};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::Result;
+
+/// Not `cache`, which builds and drivers can write to: they could then pass verdicts on themselves.
+const FOLDER: &str = "results";
 
 /// One place in the cache.
 pub(crate) struct Slot {
@@ -21,11 +24,11 @@ impl Slot {
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self) -> Option<T> {
-        read_json(&self.repository.work_folder("cache").ok()?.join(&self.name)).ok()
+        read_json(&self.repository.work_folder(FOLDER).ok()?.join(&self.name)).ok()
     }
 
     pub(crate) fn put(&self, value: &impl Serialize) -> Result<()> {
-        Ok(tree::write(&self.repository.work_folder("cache")?, &self.name, &to_json(value)?)?)
+        Ok(tree::write(&self.repository.work_folder(FOLDER)?, &self.name, &to_json(value)?)?)
     }
 
     /// An error is not remembered.

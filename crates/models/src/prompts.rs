@@ -50,6 +50,7 @@ const SDK_GUIDES: &[(&[&str], &str)] = &[
     (&[".py"], include_str!("../../../docs/python-sdk.md")),
     (&[".rs"], include_str!("../../../docs/rust-sdk.md")),
     (&[".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".mts", ".cts"], include_str!("../../../docs/javascript-sdk.md")),
+    (&[".go"], include_str!("../../../docs/go-sdk.md")),
     (&[".java"], include_str!("../../../docs/java-sdk.md")),
 ];
 

@@ -162,7 +162,7 @@ impl Spec {
                 Some(state) => self.successors(state)?.get(choice).map(|step| step.state.clone()),
                 None => self.initial.get(choice).cloned(),
             };
-            let Some(next) = next else { refuse!("a cached search does not fit the spec; delete .gainsay/cache") };
+            let Some(next) = next else { refuse!("a cached search does not fit the spec; delete .gainsay/results") };
             states.push(next);
         }
         Ok(states)
