@@ -34,6 +34,8 @@ def play(agent: str) -> bool:
     variables = dict(os.environ, PLAYED_GAINSAY=str(GAINSAY), PLAYED_EXAMPLE=str(EXAMPLE))
     variables |= furnish(agent, home, server.url)
     project = copy_example(home.with_name("project"))
+    # With a secret to hide, the agent is confined in the stricter way.
+    (project / ".env").write_text("PASSWORD=none\n")
     status, results = gainsay(project, ["run", *INCIDENT, "--agent", agent, "--budget-time", "10m"], variables)
     tasks = gainsay(project, ["task", "list"], variables)[1]["tasks"]
     findings = [finding["status"] for finding in results.get("findings", [])]
@@ -41,7 +43,11 @@ def play(agent: str) -> bool:
     counted = sum(task["usage"]["prompt_tokens"] + task["usage"]["answer_tokens"] for task in tasks)
     served = server.calls * (PROMPT_TOKENS + ANSWER_TOKENS)
     print(f"{agent}: exit {status}, findings {findings}, tasks {steps}, {counted} of {served} tokens counted")
-    return (status, findings, steps) == (1, ["reproduced"], [("accepted", 1, 2)] * 3)
+    has_passed = (status, findings, steps) == (1, ["reproduced"], [("accepted", 1, 2)] * 3)
+    if not has_passed:
+        kept = shutil.copytree(project / ".gainsay/tasks", tempfile.mkdtemp(), dirs_exist_ok=True)
+        print(f"{agent}: FAILED; the transcripts are in {kept}")
+    return has_passed
 
 
 def isolate(agent: str, packages: Path) -> bool:
@@ -58,7 +64,7 @@ def isolate(agent: str, packages: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder, "home")
         home.mkdir()
-        variables = {"HOME": str(home), "PATH": os.pathsep.join(map(str, path))}
+        variables = {"GAINSAY_PROGRAM": str(GAINSAY), "HOME": str(home), "PATH": os.pathsep.join(map(str, path))}
         command = ["unshare", "--map-root-user", "--net", sys.executable, "-B", __file__, "--inside", agent]
         return subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, check=False).returncode == 0
 

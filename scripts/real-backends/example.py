@@ -1,6 +1,7 @@
 """What both runs share: a fresh copy of the example, and the built program."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples/attribute-store"
-GAINSAY = ROOT / "target/debug/gainsay"
+GAINSAY = Path(os.environ.get("GAINSAY_PROGRAM", ROOT / "target/debug/gainsay")).resolve()
 SYMPTOM = "Now and then an item is missing an attribute that was just set. Nothing is logged."
 INCIDENT = ["--only", "models", "--symptom", SYMPTOM, "--files", "attribute_store/store.py"]
 

@@ -36,9 +36,11 @@ def wait_for(url: str, server: subprocess.Popen[bytes]) -> None:
 
 def answer(project: Path, url: str, expected_findings: list[str]) -> bool:
     with (project / "gainsay.toml").open("a") as settings:
-        settings.write("\n[agents]\nmax_answer_tokens = 300\n")
+        settings.write("\n[agents]\ntools = false\nmax_answer_tokens = 150\n")
     variables = {name: os.environ[name] for name in ("PATH", "HOME")}
-    status, results = gainsay(project, ["run", *INCIDENT, "--model", f"{url}/v1#smollm2"], variables)
+    status, results = gainsay(
+        project, ["run", *INCIDENT, "--model", f"{url}/v1#smollm2", "--budget-tokens", "6k"], variables
+    )
     findings = [finding["status"] for finding in results.get("findings", [])]
     for task in gainsay(project, ["task", "list"], variables)[1]["tasks"]:
         lines = (project / ".gainsay/tasks" / task["id"] / "transcript.jsonl").read_text().splitlines()
@@ -59,7 +61,7 @@ def main() -> None:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
-    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --threads 1 --seed 1 --log-disable"
+    options = f"--host 127.0.0.1 --port {port} --ctx-size 4096 --parallel 1 --threads 1 --seed 1 --log-disable"
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(["llama-server", "-m", weights, *options.split()]) as server,

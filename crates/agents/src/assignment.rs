@@ -70,10 +70,11 @@ impl<'a> Assignment<'a> {
         Self { crew, queue, task, backend, feedback: None, tokens: 0, setback, draft: None, progressed }
     }
 
-    pub(crate) fn carry_out(&mut self) -> Result<Outcome, Error> {
+    /// `was_accepted` says that an answer was accepted before, and did not settle the task.
+    pub(crate) fn carry_out(&mut self, was_accepted: bool) -> Result<Outcome, Error> {
         // A run that was killed may have left an answer that is paid for and not yet handed in.
         self.draft = self.queue.draft(&self.task.id)?;
-        if self.draft.is_some() && self.try_and_submit()?.is_none() {
+        if self.draft.is_some() && !was_accepted && self.try_and_submit()?.is_none() {
             return Ok(Outcome::Closed);
         }
         if self.must_stop() {

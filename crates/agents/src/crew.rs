@@ -66,7 +66,7 @@ impl<'a> Crew<'a> {
 
     /// Works on `jobs` of the tasks at a time, in order. Those that somebody else holds are passed over.
     ///
-    /// After an error, calls in flight are still waited for, and their answers kept.
+    /// After an error, calls to a model that are in flight are still waited for, and their answers kept.
     pub fn answer(&self, ids: &[String], jobs: usize) -> Result<(), Error> {
         let next = AtomicUsize::new(0);
         let work = || -> Result<(), Error> {
@@ -96,7 +96,7 @@ impl<'a> Crew<'a> {
         }
         let mut assignment = Assignment::new(self, queue, &entry.task, backend);
         assignment.feedback = entry.feedback.clone();
-        let concluded = match assignment.carry_out() {
+        let concluded = match assignment.carry_out(entry.effort.accepted_at.is_some()) {
             // Another process answered or withdrew it meanwhile.
             Err(Error::Tasks(gainsay_tasks::Error::Closed { .. })) => Ok(()),
             outcome => outcome.and_then(|outcome| self.conclude(&assignment, outcome)),

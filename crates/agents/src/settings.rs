@@ -17,6 +17,8 @@ pub struct Settings {
     pub(crate) providers: BTreeMap<String, chat::UserProvider>,
     /// By what follows `--model` or `--agent`.
     pub(crate) prices: BTreeMap<String, Price>,
+    /// Off for a model that is known not to call tools, which saves the calls that would find that out.
+    pub(crate) tools: bool,
     /// The longest reply to ask a chat API for.
     pub(crate) max_answer_tokens: u32,
     #[serde(deserialize_with = "duration")]
@@ -32,6 +34,7 @@ impl Default for Settings {
             commands: BTreeMap::new(),
             providers: BTreeMap::new(),
             prices: BTreeMap::new(),
+            tools: true,
             max_answer_tokens: 32_000,
             call_timeout: Duration::from_secs(15 * 60),
             retry_delay: Duration::from_secs(2),

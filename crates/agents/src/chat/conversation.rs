@@ -42,7 +42,11 @@ impl<'a, 'b> Conversation<'a, 'b> {
         let (folder, prompt) = (Folder(queue.copy(&task.id)?), Prompt::new(task, model.max_answer_tokens));
         let (written, has_called_tool, looks, overflows) = Default::default();
         let mut conversation = Self { model, assignment, folder, prompt, written, has_called_tool, looks, overflows };
-        conversation.start_afresh()?;
+        if model.has_tools {
+            conversation.start_afresh()?
+        } else {
+            conversation.do_without_tools()?
+        }
         Ok(conversation)
     }
 

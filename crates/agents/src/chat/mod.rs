@@ -17,6 +17,7 @@ use crate::{Error, Settings};
 
 pub(crate) struct Model {
     client: Client,
+    has_tools: bool,
     max_answer_tokens: u32,
 }
 
@@ -24,6 +25,7 @@ impl Model {
     pub(crate) fn named(name: &str, settings: &Settings) -> Result<Self, Error> {
         Ok(Self {
             client: Client::new(Address::of(name, settings)?, settings),
+            has_tools: settings.tools,
             max_answer_tokens: settings.max_answer_tokens,
         })
     }

@@ -124,6 +124,7 @@ fn passing_faults_are_waited_out_and_the_answer_is_paid_for_once() {
 
         std::fs::remove_dir_all(bench.repository.root().join("gainsay")).unwrap();
         bench.queue.post(&[task(0)]).unwrap();
+        assert!(bench.queue.recall(&task(0).id).unwrap());
         run(&bench).result.unwrap();
         assert_eq!((bench.stored().as_deref(), mock.seen().len()), (Some("answer"), 6));
     });

@@ -167,7 +167,7 @@ fn a_confined_agent_tries_and_submits_but_writes_only_to_its_folders() {
     let (project, notes) = (Project::new(), tempfile::tempdir().unwrap());
     let (model, notes_path) = (example().join(MODEL), notes.path().to_str().unwrap());
     let agent = format!(
-        r#"exec >'{notes_path}/said' 2>/dev/null
+        r#"exec 3>&2 >'{notes_path}/said' 2>/dev/null; trap 'cat {notes_path}/said >&3' EXIT
         for file in ../../../journal.sqlite ../transcript.jsonl ../../../../{STORE} ../../../new; do (: >>$file) && echo "wrote $file"; done
         echo "$SOME_TOKEN" | tee leak >"$TMPDIR/leak"
         '{GAINSAY}' task try $GAINSAY_TASK; echo "exit $?"

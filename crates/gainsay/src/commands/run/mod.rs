@@ -58,9 +58,11 @@ pub(crate) fn run(arguments: Arguments, output: &Output) -> anyhow::Result<Exit>
     if !arguments.estimate {
         backends.all().try_for_each(gainsay_agents::Backend::require_ready)?;
     }
+    // It is stored in a file that the user commits.
+    let symptom = arguments.symptom.as_deref().map(secrets::redact);
     let is_first_run = !repository.root().join("gainsay").exists();
     let request = |analysis| Request {
-        symptom: arguments.symptom.as_deref(),
+        symptom: symptom.as_deref(),
         files: &files,
         is_named: scope.names(analysis),
         is_first_run,
