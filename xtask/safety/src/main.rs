@@ -2,7 +2,6 @@
 #![allow(clippy::print_stdout)]
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use clap::Parser;
@@ -29,7 +28,7 @@ enum Job {
     FullDisk,
     /// Two runs in one repository
     TwoRuns,
-    /// The time to run `true`: plainly, in the sandbox, and in bubblewrap if that is installed
+    /// The CPU time to run `true`: plainly, in the sandbox, and in bubblewrap if that is installed
     StartUp,
 }
 
@@ -59,23 +58,28 @@ fn start_up(times: usize) -> anyhow::Result<()> {
     let (enclosure, plain) = (Enclosure::new(Limits::default())?, Command::new("true"));
     let bubblewrap = "--unshare-all --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp true";
     let mut ways = vec![
-        ("unconfined", plain.clone(), Vec::new()),
-        ("sandbox", plain.enclosed(&enclosure, Network::Private), Vec::new()),
-        ("bubblewrap", Command::new("bwrap").args(bubblewrap.split(' ')), Vec::new()),
+        ("unconfined", plain.clone(), 0),
+        ("sandbox", plain.enclosed(&enclosure, Network::Private), 0),
+        ("bubblewrap", Command::new("bwrap").args(bubblewrap.split(' ')), 0),
     ];
     ways.retain(|(_, command, _)| !command.run().is_err_and(|error| error.is_missing_program()));
     // In turns, so that other load falls on all alike.
     for _ in 0..times {
-        for (name, command, lengths) in &mut ways {
-            let started = Instant::now();
+        for (name, command, ticks) in &mut ways {
+            let before = cpu_ticks()?;
             ensure!(command.run()?.succeeded(), "`true` failed: {name}");
-            lengths.push(started.elapsed());
+            *ticks += cpu_ticks()? - before;
         }
     }
-    for (name, _, mut lengths) in ways {
-        lengths.sort();
-        let at = |index: usize| lengths.get(index).copied().unwrap_or(Duration::ZERO);
-        println!("{name:11} least {:.1?}, median {:.1?}", at(0), at(times / 2));
+    for (name, _, ticks) in ways {
+        println!("{name:11}{:.1} ms", ticks as f64 * 10.0 / times as f64);
     }
     Ok(())
+}
+
+/// Hundredths of a second that this process and its ended children have used.
+fn cpu_ticks() -> anyhow::Result<u64> {
+    let status = std::fs::read_to_string("/proc/self/stat")?;
+    let fields = status.rsplit(')').next().unwrap_or_default().split_whitespace();
+    Ok(fields.skip(11).take(4).map(str::parse::<u64>).sum::<Result<u64, _>>()?)
 }

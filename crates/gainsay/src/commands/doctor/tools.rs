@@ -71,9 +71,11 @@ impl Tool {
 
 fn version(probe: &Command) -> Result<String, String> {
     let finished = probe.run().map_err(|error| error.to_string())?;
-    let text = finished.last_lines();
+    // Maven colours its output even in a pipe.
+    let plain = |text: &str| anstream::adapter::strip_str(text).to_string();
+    let text = plain(&finished.last_lines());
     match finished.succeeded() {
-        true => Ok(finished.stdout.lines().chain(finished.stderr.lines()).next().unwrap_or_default().to_owned()),
+        true => Ok(plain(finished.stdout.lines().chain(finished.stderr.lines()).next().unwrap_or_default())),
         false => Err(text.lines().last().map_or_else(|| finished.ending.to_string(), str::to_owned)),
     }
 }
