@@ -44,7 +44,7 @@ pub(super) fn read(reader: &mut Reader, file: &Arc<str>, text: &str) -> Result<L
             seen.push(Seen {
                 subject: subject.map_err(|message| origin.error(message))?,
                 keys: Vec::new(),
-                value: reader.shared(value),
+                value: value.into(),
             });
         }
         if seen.is_empty() {

@@ -5,12 +5,12 @@ mod itf;
 mod mapping;
 mod native;
 mod times;
+mod usual;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gainsay_tla_check::{Level, Model, State, Stepper};
-use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json};
 
 pub use self::mapping::Mapping;
@@ -24,8 +24,6 @@ pub struct Reader {
     mapping: Option<Mapping>,
     /// `None` for a name that has been looked up in vain.
     subjects: BTreeMap<String, Option<Arc<Subject>>>,
-    /// Most of a state is as it was before, so equal values are kept once.
-    values: FxHashSet<Arc<Json>>,
     /// Shows which subjects are functions on the nodes.
     sample: Option<(Stepper, Vec<State>)>,
 }
@@ -36,8 +34,7 @@ impl Reader {
             (name.clone(), Some(Arc::new(Subject { name: name.clone(), variable: Some(at), reads: vec![at] })))
         };
         let subjects = model.variables().iter().enumerate().map(variable).collect();
-        let mut reader =
-            Self { model: model.clone(), mapping: None, subjects, values: FxHashSet::default(), sample: None };
+        let mut reader = Self { model: model.clone(), mapping: None, subjects, sample: None };
         if let Some(mapping) = &mapping {
             mapping.require_known_names(&mut reader)?;
         }
@@ -80,14 +77,6 @@ impl Reader {
         self.subjects.entry(name.to_owned()).or_insert(subject).clone()
     }
 
-    fn shared(&mut self, value: Json) -> Arc<Json> {
-        self.values.get(&value).cloned().unwrap_or_else(|| {
-            let value = Arc::new(value);
-            self.values.insert(value.clone());
-            value
-        })
-    }
-
     fn require_subject(&mut self, name: &str) -> Result<Arc<Subject>, String> {
         self.subject(name).ok_or_else(|| {
             let hint = hint(name, self.model.variables().iter().map(String::as_str));
@@ -112,16 +101,23 @@ impl Reader {
     }
 }
 
-/// The JSON object on each line that is not blank.
-fn lines<'a>(file: &'a Arc<str>, text: &'a str) -> impl Iterator<Item = Result<(Origin, Fields), Error>> + 'a {
-    (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(|(line, text)| {
-        let origin = Origin { file: file.clone(), line };
-        match serde_json::from_str(text) {
-            Ok(Json::Object(fields)) => Ok((origin, fields)),
-            Ok(_) => Err(origin.error("each line must be one JSON object")),
-            Err(error) => Err(origin.error(syntax_problem(&error))),
-        }
-    })
+/// The lines that are not blank.
+fn texts<'a>(file: &Arc<str>, text: &'a str) -> impl Iterator<Item = (Origin, &'a str)> {
+    let filled = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    filled.map(|(line, text)| (Origin { file: file.clone(), line }, text))
+}
+
+/// The JSON object on each of them.
+fn lines(file: &Arc<str>, text: &str) -> impl Iterator<Item = Result<(Origin, Fields), Error>> {
+    texts(file, text).map(|(origin, text)| object(&origin, text).map(|fields| (origin, fields)))
+}
+
+fn object(origin: &Origin, line: &str) -> Result<Fields, Error> {
+    match serde_json::from_str(line) {
+        Ok(Json::Object(fields)) => Ok(fields),
+        Ok(_) => Err(origin.error("each line must be one JSON object")),
+        Err(error) => Err(origin.error(syntax_problem(&error))),
+    }
 }
 
 fn syntax_problem(error: &serde_json::Error) -> String {

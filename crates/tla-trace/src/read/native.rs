@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::times::time_of;
-use super::{Fields, Reader, lines, name_of, split_path};
+use super::usual::Known;
+use super::{Fields, Reader, name_of, object, split_path, texts};
 use crate::error::hint;
 use crate::{Error, Event, Log, Origin, Seen};
 
@@ -14,8 +15,14 @@ const EVENT_FIELDS: [&str; 8] = ["action", "args", "state", "thread", "clock", "
 
 pub(super) fn read(reader: &mut Reader, file: &Arc<str>, text: &str) -> Result<Log, Error> {
     let (mut log, mut is_sealed, mut has_ended, mut last) = (Log::default(), false, false, None);
-    for line in lines(file, text) {
-        let (origin, fields) = line?;
+    let mut known = Known::default();
+    for (origin, line) in texts(file, text) {
+        if !has_ended && let Some(event) = known.usual_event(reader, &origin, line) {
+            log.push(event);
+            last = Some(origin);
+            continue;
+        }
+        let fields = object(&origin, line)?;
         let outcome = if has_ended {
             Err("this line comes after the closing one".to_owned())
         } else if fields.contains_key("version") && last.is_none() {
@@ -82,10 +89,10 @@ fn event(reader: &mut Reader, origin: &Origin, mut fields: Fields) -> Result<Eve
     Ok(Event { origin: origin.clone(), action, args, seen, thread: thread.transpose()?, time: time_of(&fields)? })
 }
 
-fn seen(reader: &mut Reader, path: &str, value: Json) -> Result<Seen, String> {
+pub(super) fn seen(reader: &mut Reader, path: &str, value: Json) -> Result<Seen, String> {
     let (name, keys) = split_path(path)?;
     let keys = keys.iter().map(|key| key.text.to_owned()).collect();
-    Ok(Seen { subject: reader.require_subject(name)?, keys, value: reader.shared(value) })
+    Ok(Seen { subject: reader.require_subject(name)?, keys, value: value.into() })
 }
 
 /// Whether a first line is one of these, and not other logging that stands before the first envelope.

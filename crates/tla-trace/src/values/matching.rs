@@ -59,7 +59,16 @@ pub fn compare<'a>(expected: &'a Value, reported: &'a Json) -> Result<(), Mismat
                 Reported::Array(items) | Reported::Sequence(items) => {
                     items.get(at).filter(|_| *key == Value::Int(at as i64 + 1))
                 }
-                Reported::Object(fields) => fields.get(&*key_text(key)?),
+                Reported::Object(fields) => {
+                    let key = key_text(key)?;
+                    // Looking through a few names takes less time than hashing one.
+                    fields
+                        .iter()
+                        .take(8)
+                        .find(|field| *field.0 == key)
+                        .map(|field| field.1)
+                        .or_else(|| fields.get(&*key))
+                }
                 Reported::Pairs(pairs) => {
                     pairs.get(at).into_iter().chain(pairs).find(|pair| compare(key, pair.0).is_ok()).map(|pair| pair.1)
                 }
