@@ -7,7 +7,7 @@ mod dialects;
 mod switches;
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gainsay_driver::{Error as DriverError, Launch, Observation, Run};
 use gainsay_evidence::function_around;
@@ -25,8 +25,8 @@ use crate::model::Model;
 
 const MOST_MUTANTS: usize = 80;
 const RUNS_FOR_EACH_MUTANT: usize = 12;
-/// Many mutants loop for ever.
-const MUTANT_REPLY_LIMIT: Duration = Duration::from_secs(2);
+/// Many mutants loop for ever, so each gets this much longer than the code as it is would need.
+const MUTANT_SLACK: Duration = Duration::from_secs(2);
 
 /// Whether every action's line is in a language that the audit can change.
 pub(crate) fn is_audited(model: &Model) -> bool {
@@ -49,7 +49,7 @@ pub(crate) fn audit(target: &mut Target, model: &Model, examination: &Examinatio
     if python.is_empty() && built.is_empty() {
         return Ok(());
     }
-    let mut doubts = Doubts::new(model, examination);
+    let mut doubts = Doubts::new(model, examination, &model.launch(target)?)?;
     require_cited_python_runs(target, model, &examination.runs, &python)?;
     if !built.is_empty() {
         built.audit(target, &mut doubts, shows_by_trap)?;
@@ -183,10 +183,11 @@ struct Doubts<'a> {
     unproved: Vec<(&'a str, Vec<&'a str>)>,
     samples: Vec<&'a Run>,
     mutants_tried: usize,
+    reply_limit: Duration,
 }
 
 impl<'a> Doubts<'a> {
-    fn new(model: &'a Model, examination: &'a Examination) -> Self {
+    fn new(model: &'a Model, examination: &'a Examination, launch: &Launch) -> Result<Self> {
         let observed = examination.observed_variables();
         let unproved = model.always.iter().chain(&model.eventually).map(|property| {
             let reported: Vec<&str> =
@@ -195,12 +196,16 @@ impl<'a> Doubts<'a> {
         });
         let mut samples: Vec<&Run> = examination.breaches.iter().map(|breach| &breach.run).collect();
         samples.extend(examination.runs.iter().take(RUNS_FOR_EACH_MUTANT));
-        Self { unproved: unproved.collect(), samples, mutants_tried: 0 }
+        // On a busy machine a fixed limit would end every mutant, and condemn an honest driver.
+        let started = Instant::now();
+        samples.iter().take(1).try_for_each(|run| launch.confirm(run, 1))?;
+        let reply_limit = MUTANT_SLACK + 3 * started.elapsed();
+        Ok(Self { unproved: unproved.collect(), samples, mutants_tried: 0, reply_limit })
     }
 
     /// Runs one mutant, and returns whether no doubt is left.
     fn weigh(&mut self, mutant: &Launch) -> bool {
-        let changed = changed_variables(&Launch { reply_limit: MUTANT_REPLY_LIMIT, ..mutant.clone() }, &self.samples);
+        let changed = changed_variables(&Launch { reply_limit: self.reply_limit, ..mutant.clone() }, &self.samples);
         self.mutants_tried += 1;
         self.unproved.retain(|(_, variables)| !variables.iter().any(|name| changed.contains(*name)));
         self.unproved.is_empty()
