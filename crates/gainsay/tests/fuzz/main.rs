@@ -1,0 +1,5 @@
+//! `gainsay fuzz`, and the examples in Go.
+
+mod campaigns;
+mod examples;
+mod project;
