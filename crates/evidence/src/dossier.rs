@@ -88,7 +88,10 @@ impl Dossier {
             let functions = if is_source(&path) { functions_of(&path, &text) } else { Vec::new() };
             statements.extend(statements_in(&path, &text, &functions));
             let (own_tests, code): (Vec<_>, Vec<_>) = functions.iter().partition(|function| function.is_test);
-            let about_order = own_tests.iter().filter(|test| !test.is_nested).map(|test| (ordering(&test.name), format!("{path}: {}", test.name)));
+            let about_order = own_tests
+                .iter()
+                .filter(|test| !test.is_nested)
+                .map(|test| (ordering(&test.name), format!("{path}: {}", test.name)));
             tests.extend(about_order.filter(|(score, _)| *score > 0));
             if own_tests.is_empty() || !code.is_empty() {
                 for word in words(&text) {

@@ -42,6 +42,7 @@ impl GitHub {
             return Err(Error::Source(format!("a repository on GitHub is named OWNER/NAME, not {repository:?}")));
         }
         // It fails only if a provider is installed already.
+        #[allow(deprecated, reason = "the other provider is a large C library")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut fetched = Fetched::default();
         // The list of issues has the pull requests too.

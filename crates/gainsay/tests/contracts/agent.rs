@@ -55,7 +55,8 @@ impl Task {
     /// There `caller` stands for each of its callers.
     pub(crate) fn answer(&self, script: &Value) {
         let entry = |(heading, name): (&str, String)| {
-            let mut scripted = script[&self.kind][name.rsplit('.').next().unwrap()].as_object().cloned().unwrap_or_default();
+            let mut scripted =
+                script[&self.kind][name.rsplit('.').next().unwrap()].as_object().cloned().unwrap_or_default();
             let caller = |label: &str| {
                 let mut caller = scripted.get("caller").cloned().unwrap_or_default();
                 caller["caller"] = label.into();
