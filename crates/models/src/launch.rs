@@ -48,6 +48,9 @@ impl Model {
     /// Builds the driver for the code as it is laid now, unless that was done before. A compiled driver does not
     /// follow later changes, so call this again within [`Target::with`].
     pub(crate) fn launch(&self, target: &Target) -> Result<Launch> {
+        if self.manifest.recorded.is_some() {
+            refuse!("the model {} is checked against recorded traces, and has no driver to step", self.name);
+        }
         let folder = self.folder_in(target);
         let python_sdk = unpack(&target.scratch().repository().work_folder("sdk/python")?, sdk::PYTHON)?;
         let command = match &self.manifest.command {

@@ -1,5 +1,7 @@
 //! The third rule of `reproduced`: the cause is in the target, as a patch to the target alone shows.
 
+use std::collections::BTreeSet;
+
 use gainsay_evidence::function_around;
 use gainsay_finding::{Finding, Source, Status};
 use gainsay_repo::{Changes, decode_text, digest, is_stored, read_text};
@@ -73,7 +75,11 @@ impl VerifiedFix {
 
 pub(crate) fn verify(target: &mut Target, bug: &Bug, diagnosis: &Diagnosis, patch: Changes) -> Result<VerifiedFix> {
     let saved = Records { repository: &bug.model.repository, model: &bug.model.name }.schedules()?;
-    let failing = format!("{:?}", (&diagnosis.at, &bug.breach.identity, &bug.breach.run.schedule, &saved));
+    // Schedules of other findings are shrunk further from time to time, which is no reason to verify this again.
+    let is_own = |saved: &SavedSchedule| saved.breaks.subject == bug.breach.identity.subject;
+    let known: BTreeSet<String> =
+        saved.iter().map(|it| format!("{:?}", (&it.breaks, is_own(it).then_some(&it.schedule)))).collect();
+    let failing = format!("{:?}", (&diagnosis.at, &bug.breach.identity, &bug.breach.run.schedule, known));
     let inputs = digest([target.digest(), bug.model.digest(), patch.to_patch(target.root())?, failing]);
     let slot = Slot::of(&bug.model.repository, &["fix", &inputs]);
     let verified = slot.or_compute(|| verify_afresh(target, bug, diagnosis, &patch, &saved))?;
