@@ -14,7 +14,14 @@ const CODE: &str = "class Pool:\r
 ";
 
 fn citation(file: &str, symbol: Option<&str>, quote: &str) -> Citation {
-    Citation { file: Some(file.into()), commit: None, pack: None, ticket: None, symbol: symbol.map(Into::into), quote: quote.into() }
+    Citation {
+        file: Some(file.into()),
+        commit: None,
+        pack: None,
+        ticket: None,
+        symbol: symbol.map(Into::into),
+        quote: quote.into(),
+    }
 }
 
 fn repository() -> tempfile::TempDir {
@@ -77,7 +84,14 @@ fn a_commit_message_can_be_cited() {
     let commit = Some(String::from_utf8(git(&["rev-parse", "HEAD"])).unwrap().trim().to_owned());
     let library = Library { files: root.path(), history: root.path() };
     let cite = |quote: &str| {
-        library.support(&Citation { file: None, commit: commit.clone(), pack: None, ticket: None, symbol: None, quote: quote.into() })
+        library.support(&Citation {
+            file: None,
+            commit: commit.clone(),
+            pack: None,
+            ticket: None,
+            symbol: None,
+            quote: quote.into(),
+        })
     };
     assert!(cite("Never lend it twice").is_ok());
     assert!(cite("Always lend it twice").is_err());
