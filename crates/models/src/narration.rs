@@ -164,8 +164,11 @@ pub(crate) fn disclosures(
         model.manifest.covers.iter().map(|file| read_text(&root.join(file))).collect::<Result<String, _>>()?;
     let target_words: BTreeSet<&str> = words(&target_text).collect();
     let driver_files = model.files.iter().filter(|(path, _)| is_code(path));
-    let is_private =
-        |word: &&str| word.len() > 1 && word.starts_with('_') && !word.ends_with("__") && target_words.contains(word);
+    // From outside, Python spells a class's `__name` as `_Class__name`.
+    let is_targets = |word: &str| {
+        target_words.contains(word) || word.find("__").is_some_and(|at| target_words.contains(&word[at..]))
+    };
+    let is_private = |word: &&str| word.len() > 1 && word.starts_with('_') && !word.ends_with("__") && is_targets(word);
     let private: BTreeSet<&str> = driver_files.flat_map(|(_, text)| words(text)).filter(is_private).collect();
     if !private.is_empty() {
         notes.push(format!(

@@ -13,6 +13,9 @@ use crate::driver::EVENTS;
 use crate::tasks::scheduler;
 use crate::{Declarations, Driver, Move, Setup};
 
+/// What a request does to the run, and writes as its reply.
+type Work<'a, D> = dyn Fn(&mut Run<D>, &mut Vec<u8>) -> Result<(), String> + 'a;
+
 /// As much as the main thread usually has.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -74,7 +77,7 @@ fn serve_run<D: Driver>(
     let setup = Setup::new(request, declarations);
     scheduler::begin(setup.seed());
     let mut run = guarded("setup()", || D::setup(&setup)).map(|driver| Run::new(driver, declarations));
-    let mut answer = |work: &dyn Fn(&mut Run<D>, &mut Vec<u8>) -> Result<(), String>| {
+    let mut answer = |work: &Work<D>| {
         let mut reply = Vec::new();
         work(run.as_mut().map_err(|error| error.clone())?, &mut reply).map(|()| reply)
     };

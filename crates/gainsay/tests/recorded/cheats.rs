@@ -5,8 +5,11 @@ use std::path::Path;
 use crate::project::{Project, copy};
 use crate::*;
 
+/// Writes an answer into a task's folder, and is refused with these words.
+type Cheat<'a> = (&'a dyn Fn(&Path), &'a str);
+
 /// Submits each answer to the task that waits, and requires the refusal to have these words.
-fn assert_refused(project: &Project, kind: &str, answers: &[(&dyn Fn(&Path), &str)]) {
+fn assert_refused(project: &Project, kind: &str, answers: &[Cheat]) {
     project.gainsay(&["run", "--only", "models"]).exits(3);
     let (id, folder) = project.next_task(kind);
     for (answer, words) in answers {

@@ -113,7 +113,10 @@ impl Examiner<'_> {
             complete += usize::from(followed.is_complete);
             missed.extend((!followed.is_complete && !is_excused).then_some((events, followed)));
         }
-        let detail = format!("the code followed {complete} of {WALKS} random behaviours of the model to their end");
+        let excused = WALKS as usize - complete - missed.len();
+        let detail = format!(
+            "the code followed {complete} of {WALKS} random behaviours of the model to their end, and {excused} up to a failure or a limit"
+        );
         self.measures.push(verdicts::measure(self.model, detail));
         let shortest = missed.iter().min_by_key(|(_, followed)| followed.steps);
         self.reverse_divergence = shortest.map(|(events, followed)| detour(events, followed));

@@ -9,7 +9,7 @@ use gainsay_repo::read_text;
 use crate::error::Result;
 use crate::examination::Examination;
 
-const MOST_LISTED: usize = 25;
+const MOST_LISTED: usize = 12;
 
 /// One sentence for each covered file. It rests on the driver's word, and so decides nothing.
 pub(crate) fn summaries(root: &Path, covers: &[String], examination: &Examination) -> Result<Vec<String>> {

@@ -141,7 +141,7 @@ fn require_source_is_the_cure(target: &mut Target, bug: &Bug, patched: &Recorded
     for path in code.paths() {
         padded.set(path, std::fs::read(target.root().join(path)).ok().map(|old| [old.as_slice(), b"\n\n"].concat()));
     }
-    let moved: Instrumentation = patched.instrumentation.clone().as_far_as_in(&bug.recorded.instrumentation);
+    let moved: Instrumentation = patched.instrumentation.clone().limited_to(&bug.recorded.instrumentation);
     let moved = moved.carried_to(target.root(), &padded)?;
     // A probe that was moved may not compile in the old code.
     let Ok(runs) = Error::unless_gainsays(bug.test.run(target, bug.recorded, (&moved, &padded), 1))? else {

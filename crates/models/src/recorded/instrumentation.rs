@@ -130,7 +130,7 @@ impl Instrumentation {
     }
 
     /// Without the probes that `earlier` does not have.
-    pub(super) fn as_far_as_in(mut self, earlier: &Self) -> Self {
+    pub(super) fn limited_to(mut self, earlier: &Self) -> Self {
         self.files.retain(|path, file| {
             let Some(old) = earlier.files.get(path) else { return false };
             file.probes.retain(|(_, probe)| old.probes.iter().any(|(_, known)| known.trim() == probe.trim()));
