@@ -77,7 +77,8 @@ fn one_that_behaves_differently_on_the_same_schedule() {
 #[test]
 fn one_that_writes_to_the_users_source() {
     let project = with_misdeed("open('../../../attribute_store/store.py', 'w')", 20);
-    assert_error(&project, &["PermissionError"]);
+    // Depending on the machine, the sandbox hides the checkout or denies it.
+    assert_error(&project, &["Error: [Errno", "attribute_store/store.py"]);
 }
 
 #[test]

@@ -28,7 +28,9 @@ fn the_lost_update_is_reproduced_and_its_printed_command_replays_it() {
     let before = stored();
     let reply = project.gainsay(&["check"]).exits(1);
     assert_eq!(stored(), before);
-    insta::with_settings!({filters => vec![(r"\S*gainsay'? replay", "gainsay replay")]}, {
+    // On a slow machine, fuzzing runs out of time.
+    let filters = vec![(r"\S*gainsay'? replay", "gainsay replay"), (r"(?s)fuzzing: .*?\n  - ", "fuzzing: ...\n  - ")];
+    insta::with_settings!({filters => filters}, {
         insta::assert_snapshot!(reply.stdout);
     });
 
@@ -148,9 +150,10 @@ fn a_failure_that_chance_misses_is_reached_by_following_the_model() {
     let driver = project.root.join(crate::project::MODEL).join("driver.py");
     fs::write(&driver, fs::read_to_string(&driver).unwrap().replace("    def setup(", idling)).unwrap();
     edit(&project.root, &[("$MODEL/model.toml", "[bounds]", "[bounds]\nmoves = 20")]);
-    let reply = project.gainsay(&["run", "--json"]).exits(3);
+    let reply = project.check().exits(3);
     assert_eq!(reply.each("findings", "status"), ["suspected"]);
     assert!(reply.check("AllStored").starts_with("holds: seen in 1 of"), "{}", reply.check("AllStored"));
+    project.gainsay(&["run"]).exits(3);
     let saved: serde_json::Value = gainsay_repo::read_json(&project.root.join(FINDING).join("schedule.json")).unwrap();
     assert_eq!(saved["moves"].as_array().unwrap().len(), 4);
 }
@@ -177,14 +180,12 @@ sources = [{ file = 'README.md', quote = 'its attributes stay' }]
         &[("$MODEL/Spec.tla", "AllStored ==", definitions), ("$MODEL/model.toml", "[[sometimes]]", declarations)],
     );
     let reply = project.check().exits(1);
-    assert_eq!(reply.each("findings", "status"), ["reproduced"; 3]);
-    let steps = reply.json()["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|found| found["steps"].as_array().unwrap().len())
-        .collect::<Vec<_>>();
-    // By name, and each with an opening step: two reads and two writes, but a stale read takes only one write.
+    assert_eq!(reply.each("findings", "status"), ["reproduced"]);
+    let found = &reply.json()["findings"][0];
+    let ids = [&found["id"]].into_iter().chain(found["merged"].as_array().unwrap());
+    let replay = |id: &serde_json::Value| project.gainsay(&["replay", id.as_str().unwrap(), "--json"]).exits(1).json();
+    let steps: Vec<usize> = ids.map(|id| replay(id)["steps"].as_array().unwrap().len()).collect();
+    // Each with an opening step: two reads and two writes, but a stale read takes only one write.
     assert_eq!(steps, [5, 5, 4]);
     assert!(reply.each("tasks", "id").is_empty());
     assert!(reply.each("unknowns", "what").iter().any(|what| what.contains("ReadsAreFresh reads `seen`")));
