@@ -89,7 +89,9 @@ fn check_afresh(target: &mut Target, model: &Model, keep: Keep, progress: Progre
 
     let (mut survey, duplicates) = settle(target, model, &examination, is_trusted, progress)?;
     let results = &mut survey.results;
-    results.findings.extend(examination.unfollowed.iter().map(|lead| narration::model_only_finding(model, lead)));
+    // A stale model's counterexamples say nothing of the code.
+    let unfollowed = examination.unfollowed.iter().filter(|_| examination.divergence.is_none());
+    results.findings.extend(unfollowed.map(|lead| narration::model_only_finding(model, lead)));
     results.checks = verdicts::checks(model, &examination, &results.findings);
     for (duplicate, kept) in &duplicates {
         merging::merge(results, duplicate, kept);

@@ -29,7 +29,6 @@ mod survey;
 mod verdicts;
 
 pub use error::Error;
-pub use gainsay_evidence::tickets;
 pub use gates::Gates;
 pub use replay::replay;
 pub use stored::incident::record_incident;

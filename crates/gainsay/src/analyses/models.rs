@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use gainsay_evidence::tickets::github::GitHub;
+use gainsay_evidence::tickets::{self, Ticket};
 use gainsay_finding::{Analysis, Replay, Results};
-use gainsay_models::tickets::github::GitHub;
-use gainsay_models::tickets::{self, Ticket};
 use gainsay_models::{Gates, Keep, record_incident, request_plan};
 use gainsay_repo::{Changes, Repository};
 use gainsay_tasks::{Gate, Judgement, Task};
